@@ -1,0 +1,85 @@
+"""Files and terminals, read and written the same way in every stage."""
+
+import hashlib
+import os
+import re
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+from grader.errors import GraderError
+
+#: Marks a folder as our output, and lists the files in it that are ours.
+OUTPUT_MARKER = ".grader-output.json"
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def decode(content: bytes, where: str, encoding: str | None = None) -> str:
+    """Text from UTF-8, UTF-16 or Windows-1252, unless another encoding is named."""
+    if encoding is None and content.isascii() and b"\0" not in content:
+        return content.decode()
+    from charset_normalizer import from_bytes
+
+    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(content, cp_isolation=candidates, threshold=1.0).best()
+    if match is None:
+        raise GraderError(f"This is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.", where)
+    return str(match).removeprefix("\ufeff")
+
+
+def cache_folder(name: str) -> Path:
+    root = os.environ.get("GRADER_CACHE")
+    if not root:
+        from platformdirs import user_cache_dir
+
+        root = user_cache_dir("quiz-grader")
+    folder = Path(root, name).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def digest(path: str | Path) -> str:
+    """SHA-256 of a file, or of the names in a folder. Empty if there is neither."""
+    try:
+        if os.path.isdir(path):
+            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
+            return hashlib.sha256(repr(names).encode()).hexdigest()
+        stat = os.stat(path)
+        return _file_digest(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    except OSError:
+        return ""
+
+
+@lru_cache(maxsize=4096)
+def _file_digest(path: str, *_version: int) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def read_text(path: Path, where: str = "") -> str:
+    """An instructor's file. `where` is the place that names it."""
+    try:
+        return decode(path.read_bytes(), shown(path)).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise GraderError(f"Cannot read {shown(path)}: {error.strerror}. Check the path.", where) from None
+
+
+def printable(text: object) -> str:
+    """Without the characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", str(text))

@@ -1,0 +1,100 @@
+"""YAML with every scalar left as typed, so that `No`, `007` and `0.060` survive, and with line numbers."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import yaml
+
+from grader.errors import GraderError
+
+MAX_DEPTH = 20
+#: Counted with aliases expanded, since a few lines of them can stand for billions.
+MAX_NODES = 500_000
+
+Location: TypeAlias = tuple[str | int, ...]
+
+
+class Document:
+    def __init__(self, text: str, name: str) -> None:
+        self.name = name
+        self.lines: dict[Location, int] = {}
+        #: Scalars written without quotes, where `null` or `1` may mean more than text.
+        self.bare: set[Location] = set()
+        self._anchors: dict[str | None, tuple[Any, int]] = {}
+        self._nodes = 0
+        self.data: Any = ""
+        try:
+            self._read(yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            if "quoted" in str(error.context) or "key" in str(error.context):
+                mark = error.context_mark
+            raise GraderError(
+                f"This is not valid YAML: {error.problem}. Indent with spaces, and put quotes around text "
+                "that holds ': ' or starts with a symbol.",
+                f"{name}:{mark.line + 1}" if mark else name,
+            ) from None
+        except yaml.YAMLError:
+            raise GraderError("This is not valid YAML: it holds control characters.", name) from None
+
+    def line(self, location: Location) -> int:
+        while location and location not in self.lines:
+            location = location[:-1]
+        return self.lines.get(location, 1)
+
+    def where(self, *location: str | int) -> str:
+        return f"{self.name}:{self.line(location)}"
+
+    def _read(self, events: Iterator[Any]) -> None:
+        for event in events:
+            if isinstance(event, yaml.NodeEvent):
+                data = self._node(event, events, ())
+                if data and self.data:
+                    raise self._error(event, "A second document starts here. Keep one in each file.")
+                self.data = self.data or data
+
+    def _error(self, event: Any, message: str) -> GraderError:
+        return GraderError(message, f"{self.name}:{event.start_mark.line + 1}")
+
+    def _node(self, event: Any, events: Iterator[Any], location: Location) -> Any:
+        if len(location) > MAX_DEPTH:
+            raise self._error(event, f"This is nested more than {MAX_DEPTH} levels deep.")
+        self.lines.setdefault(location, event.start_mark.line + 1)
+        before = self._nodes
+        self._nodes += 1
+        node: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error(event, f"*{event.anchor} names no anchor. If it is text, put quotes around it.")
+            node, size = self._anchors[event.anchor]
+            self._nodes += size
+        elif isinstance(event, yaml.ScalarEvent):
+            node = event.value
+            self._nodes += len(node) // 100
+            if not event.style:
+                self.bare.add(location)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = []
+            while not isinstance(item := next(events), yaml.SequenceEndEvent):
+                node.append(self._node(item, events, (*location, len(node))))
+        else:
+            node = self._mapping(events, location)
+        if self._nodes > MAX_NODES:
+            raise self._error(event, f"With its aliases expanded, this holds more than {MAX_NODES:,} values.")
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
+            self._anchors[event.anchor] = (node, self._nodes - before)
+        return node
+
+    def _mapping(self, events: Iterator[Any], location: Location) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while not isinstance(key := next(events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self._error(key, "A key must be plain text. If this is text, put quotes around it.")
+            inner = (*location, key.value)
+            if key.value in mapping:
+                raise self._error(key, f"'{key.value}' is repeated from line {self.lines[inner]}. Keep one.")
+            self.lines[inner] = key.start_mark.line + 1 if key.start_mark else 1
+            mapping[key.value] = self._node(next(events), events, inner)
+        if isinstance(mapping.get("<<"), dict):
+            return {**mapping.pop("<<"), **mapping}
+        return mapping
