@@ -1,0 +1,86 @@
+"""One number, within a tolerance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from typing import Any, Literal
+
+from grader.questions.base import Clue, Outcome, Question, one_text
+from grader.questions.slips import find_slip
+from grader.questions.tolerance import Interval, Tolerance, as_decimal, power_of_ten
+from grader.questions.typed import Number, read_number
+from grader.records import Answer, Value
+
+_WITHOUT_NOISE = Context(prec=12)
+
+
+def number_clue(number: Number, asked: Decimal | None, wrong: bool) -> Clue:
+    # Trailing zeros and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
+    digits = Number(number.value.normalize(_WITHOUT_NOISE), number.is_fraction)
+    typed = min(float(digits.step), 1.0)
+    three_figures = float(power_of_ten(number.value.adjusted() - 2))
+    return Clue(wrong, float(number.value), typed, float(asked) if asked else max(typed, three_figures))
+
+
+def as_plain(number: Decimal) -> int | float:
+    return int(number) if number.as_tuple().exponent == 0 else float(number)
+
+
+def number_outcome(value: Value) -> Outcome:
+    number = as_decimal(value)
+    return Outcome(None if number is None else float(number))
+
+
+@dataclass(kw_only=True)
+class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
+    type: Literal["number"]
+    answer: str | None = None
+    """The right answer, written out."""
+    unit: str = ""
+    """Shown beside the field, and ignored when typed. With '%', 73% is read as 73."""
+
+    def check(self) -> None:
+        super().check()
+        self.check_tolerance()
+
+    def literal(self) -> Value:
+        return self.answer
+
+    def plain(self, value: Value) -> Value:
+        return as_plain(self.solve([value])[0].key)
+
+    def read(self, answer: Answer, decimal_comma: bool = False) -> Number:
+        return read_number(one_text(answer), decimal_comma=decimal_comma, unit=self.unit)
+
+    def show(self, reading: Number) -> str:
+        return f"{reading} {self.unit}".strip()
+
+    def solve(self, values: Sequence[Value]) -> list[Interval]:
+        bare = [v.removesuffix(self.unit) if isinstance(v, str) else v for v in values]
+        return list(dict.fromkeys(map(self.interval, bare)))
+
+    def credit(self, reading: Number, solution: list[Interval]) -> int:
+        return int(any(interval.holds(reading.value) for interval in solution))
+
+    def slip(self, reading: Number, solution: list[Interval]) -> str:
+        return find_slip(reading, solution[0], self)
+
+    def accepts(self, solution: list[Interval]) -> str:
+        distinct = {self.written(interval.key): interval for interval in reversed(solution)}
+        return " or ".join(map(self.spelled_out, reversed(distinct.values())))
+
+    def typed(self, value: Value) -> str:
+        number = as_decimal(value.removesuffix(self.unit) if isinstance(value, str) else value)
+        return str(value) if number is None else self.written(number)
+
+    def clues(self, reading: Number, solution: list[Interval]) -> list[Clue]:
+        return [number_clue(reading, self.step(reading.value), not self.credit(reading, solution))]
+
+    def outcomes(self, value: Value) -> list[Outcome]:
+        return [number_outcome(value)]
+
+    def describe(self) -> dict[str, Any]:
+        return {**super().describe(), "unit": self.unit, "rule": self.rule}
+
+    def reveal(self, solution: list[Interval]) -> dict[str, Any]:
+        return {"answer": self.written(solution[0].key), "intervals": [each.bounds() for each in solution]}

@@ -1,0 +1,31 @@
+"""Slips in writing a right value down. Unlike mistakes, they need no run of the reference."""
+
+from decimal import ROUND_DOWN
+
+from grader.questions.tolerance import Interval, Tolerance, round_to
+from grader.questions.typed import Number
+
+
+def find_slip(typed: Number, right: Interval, tolerance: Tolerance) -> str:
+    value, key, step = typed.value, right.key, typed.step
+    if not value:
+        return ""
+    if right.holds(-value):
+        return "This is the right value with the opposite sign."
+    if right.holds(value / 100):
+        return "This is 100 times the right value. If you meant a percentage, add the % sign."
+    if right.holds(value * 100):
+        return "This is a hundredth of the right value. Check whether a percentage was asked for."
+    if step and abs(value - key) < step:
+        if value == round_to(key, step):
+            return f"This is the right value with too few digits (asked: {tolerance.rule})."
+        if value == round_to(key, step, ROUND_DOWN):
+            return "This is the right value cut short instead of rounded."
+    if 0 < key < 1 and right.holds(1 - value):
+        return "This is one minus the right value."
+    if value > 0 and key > 0 and len(value.as_tuple().digits) > 1:
+        if abs(value - key * key) <= step / 2:
+            return "This is the square of the right value, as a variance is of a standard deviation."
+        if abs(value - key.sqrt()) <= step / 2:
+            return "This is the square root of the right value, as a standard deviation is of a variance."
+    return ""

@@ -1,0 +1,187 @@
+"""A grid of numbers, with credit for each cell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, TypeVar
+
+from grader.errors import FieldError, Unreadable
+from grader.questions.base import Cell, Clue, Outcome, Question
+from grader.questions.number import as_plain, number_clue, number_outcome
+from grader.questions.tolerance import Interval, Tolerance, as_decimal
+from grader.questions.typed import Number, fold, read_number, visible
+from grader.records import Answer, Points, Value, exact
+
+T = TypeVar("T")
+Cells = tuple[Number | None, ...]
+Grid = list[Interval]
+
+_NOISE = re.compile(r"^[^\W\d][\w ]{0,60}=|(?:np\.)?(?:array|tensor|float\d+|int\d+)(?=\()|dtype=\w+|[`$]")
+_BETWEEN = re.compile(r"±|\+/?-|\\pm|,(?![0-9])|[\s\[\]();|]")
+_ROW_END = re.compile(r"\]|\n")
+
+
+@dataclass(kw_only=True)
+class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
+    type: Literal["table"]
+    rows: list[str] = field(default_factory=list)
+    """Row labels. Leave them out for a single row."""
+    columns: list[str] = field(default_factory=list)
+    """Column labels. Leave them out for a single column."""
+    answer: list[list[str]] | list[str] | None = None
+    """The right numbers, row by row."""
+
+    @property
+    def height(self) -> int:
+        return len(self.rows) or 1
+
+    @property
+    def width(self) -> int:
+        return len(self.columns) or 1
+
+    def cell_names(self) -> list[list[str]]:
+        """Each cell's name after the question's id, as in the header `id.row.column`."""
+        return [[".".join(filter(None, (row, column))) for column in self.columns or [""]] for row in self.rows or [""]]
+
+    def check(self) -> None:
+        super().check()
+        self.check_tolerance()
+        if not self.rows and not self.columns:
+            raise FieldError("type", "A table needs labels. Add 'rows:', 'columns:' or both.")
+        for name, labels in (("rows", self.rows), ("columns", self.columns)):
+            if len(set(labels)) < len(labels) or not all(labels):
+                raise FieldError(name, f"A label under '{name}' is empty or repeated. Give each its own.")
+
+    def literal(self) -> Value:
+        return self.answer
+
+    def plain(self, value: Value) -> Value:
+        cells = [as_plain(cell.key) for cell in self.solve([value])[0]]
+        return self._rows(cells) if self.rows and self.columns else cells
+
+    def read(self, answer: Answer, decimal_comma: bool = False) -> Cells:
+        texts = self._split(answer, self.height, self.width)
+        names = [name for row in self.cell_names() for name in row]
+        cells: list[Number | None] = []
+        for name, text in zip(names, texts, strict=True):
+            try:
+                cells.append(read_number(text, decimal_comma=decimal_comma) if visible(text) else None)
+            except Unreadable as error:
+                raise Unreadable(f"Cell {name}: {error}") from None
+        return tuple(cells)
+
+    def _split(self, answer: Answer, height: int, width: int) -> list[str]:
+        """The texts of `height` rows of `width` cells, however they were entered."""
+        size = height * width
+        if isinstance(answer, str):
+            text = _NOISE.sub("", visible(answer))
+            lines = [line for line in _ROW_END.split(text) if re.search("[0-9]", line)]
+            pieces = [piece for piece in _BETWEEN.split(text) if piece]
+            if len(pieces) != size:
+                pieces = [part for piece in pieces for part in piece.split(",") if part]
+            if len(pieces) == size and (min(height, width) == 1 or len(lines) in (1, height)):
+                return pieces
+        elif len(answer) == size and all(isinstance(cell, str) for cell in answer):
+            return list(map(str, answer))
+        elif len(answer) == 1:
+            return self._split(answer[0], height, width)
+        elif len(answer) == height or (height == 1 and len(answer) == width):
+            per_part = size // len(answer)
+            rows = (self._split(row, 1, per_part) if row else [""] * per_part for row in answer)
+            return [cell for row in rows for cell in row]
+        shape = f"{self.height} rows of {self.width}" if self.rows and self.columns else self.height * self.width
+        raise Unreadable(f"It should be {shape} numbers.")
+
+    def _rows(self, cells: Sequence[T]) -> tuple[tuple[T, ...], ...]:
+        return tuple(tuple(cells[start : start + self.width]) for start in range(0, len(cells), self.width))
+
+    def _line(self, cells: Sequence[str]) -> str:
+        return "; ".join(", ".join(row) for row in self._rows(cells))
+
+    def show(self, reading: Cells) -> str:
+        return self._line([str(cell) if cell else "(blank)" for cell in reading])
+
+    def _flat(self, value: Value) -> list[Value] | None:
+        """A computed value's cells in row order, if it has this table's shape."""
+        rows = _in_order(value, self.rows or self.columns)
+        if self.rows and self.columns and len(rows) == self.height:
+            nested = [_in_order(row, self.columns) for row in rows]
+            if any(len(row) != self.width for row in nested):
+                return None
+        elif self.rows and self.columns and any(isinstance(row, list | dict) for row in rows):
+            return None
+        else:
+            nested = [_in_order(row, self.rows or self.columns) for row in rows]
+        cells = [cell for row in nested for cell in row]
+        return cells if len(cells) == self.height * self.width else None
+
+    def solve(self, values: Sequence[Value]) -> list[Grid]:
+        grids = []
+        for value in values:
+            cells = self._flat(value)
+            if cells is None:
+                raise FieldError(
+                    "value",
+                    f"The table has {self.height} row(s) and {self.width} column(s), but the right answer is "
+                    f"{value!r:.80}. Change the labels or the value so that they agree.",
+                )
+            grids.append(list(map(self.interval, cells)))
+        return grids
+
+    def _right_cells(self, reading: Cells, solution: list[Grid]) -> list[bool]:
+        verdicts = (
+            [bool(cell and right.holds(cell.value)) for cell, right in zip(reading, grid, strict=True)]
+            for grid in solution
+        )
+        return max(verdicts, key=sum)
+
+    def credit(self, reading: Cells, solution: list[Grid]) -> Points:
+        return exact(Fraction(sum(self._right_cells(reading, solution)), len(reading)))
+
+    def cells(self, reading: Cells, solution: list[Grid]) -> list[Cell]:
+        names = [", ".join(filter(None, (r, c))) for r in self.rows or [""] for c in self.columns or [""]]
+        parts = zip(names, reading, self._right_cells(reading, solution), solution[0], strict=True)
+        return [Cell(name, str(cell or ""), right, self.written(key.key)) for name, cell, right, key in parts]
+
+    def accepts(self, solution: list[Grid]) -> str:
+        lines = dict.fromkeys(self._line([self.written(cell.key) for cell in grid]) for grid in solution)
+        return f"{' or '.join(lines)} ({self.rule})"
+
+    def typed(self, value: Value) -> tuple[tuple[str, ...], ...]:
+        numbers = map(as_decimal, self._flat(value) or [None] * (self.height * self.width))
+        return self._rows(["" if number is None else self.written(number) for number in numbers])
+
+    def clues(self, reading: Cells, solution: list[Grid]) -> list[Clue | None]:
+        return [
+            number_clue(cell, self.step(cell.value), not right) if cell else None
+            for cell, right in zip(reading, self._right_cells(reading, solution), strict=True)
+        ]
+
+    def outcomes(self, value: Value) -> list[Outcome]:
+        return list(map(number_outcome, self._flat(value) or []))
+
+    def describe(self) -> dict[str, Any]:
+        return {**super().describe(), "rows": self.rows, "columns": self.columns, "rule": self.rule}
+
+    def reveal(self, solution: list[Grid]) -> dict[str, Any]:
+        """`grids` holds each right table as its cells' intervals, in row order."""
+        return {
+            "answer": self._rows([self.written(cell.key) for cell in solution[0]]),
+            "grids": [[cell.bounds() for cell in grid] for grid in solution],
+        }
+
+
+def _in_order(value: Value, labels: list[str]) -> list[Value]:
+    """A mapping's items follow the labels when it has exactly those keys, else its own order."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+
+    def alike(label: str) -> object:
+        number = as_decimal(label)
+        return fold(label) if number is None else number
+
+    items = {alike(label): item for label, item in value.items()}
+    if set(items) == set(map(alike, labels)):
+        return [items[alike(label)] for label in labels]
+    return list(value.values())

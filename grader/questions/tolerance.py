@@ -1,0 +1,135 @@
+"""Which numbers count as equal to the key, in exact decimals."""
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from typing import NamedTuple
+
+from grader.errors import FieldError
+from grader.questions.typed import EXACT, number_or_none, plain
+from grader.records import Value
+
+MODES = ("decimals", "sig", "abs", "rel")
+MAX_DIGITS = 30
+
+
+class Interval(NamedTuple):
+    """The numbers accepted for one right value, bounds included."""
+
+    key: Decimal
+    low: Decimal
+    high: Decimal
+
+    def holds(self, value: Decimal) -> bool:
+        return self.low <= value <= self.high
+
+    def bounds(self) -> list[str]:
+        return [plain(self.low.normalize(EXACT)), plain(self.high.normalize(EXACT))]
+
+
+def as_decimal(value: Value) -> Decimal | None:
+    """A computed or written value as a finite decimal, if it is one."""
+    if isinstance(value, list) and len(value) == 1:
+        return as_decimal(value[0])
+    if isinstance(value, str):
+        number = number_or_none(value)
+        return number.value if number else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return Decimal(repr(value)) if isinstance(value, int) or math.isfinite(value) else None
+
+
+def round_to(value: Decimal, step: Decimal, rounding: str = ROUND_HALF_UP) -> Decimal:
+    return value.quantize(step, rounding, EXACT)
+
+
+def power_of_ten(exponent: int) -> Decimal:
+    return Decimal((0, (1,), exponent))
+
+
+@dataclass(kw_only=True)
+class Tolerance:
+    decimals: int | None = None
+    """Accept what rounds to the key at this many decimal places."""
+    sig: int | None = None
+    """Accept what rounds to the key at this many significant figures."""
+    abs: Decimal | None = None
+    """Accept what lies within this distance of the key."""
+    rel: Decimal | None = None
+    """Accept what lies within this fraction of the key."""
+
+    @property
+    def modes(self) -> list[str]:
+        return [mode for mode in MODES if getattr(self, mode) is not None]
+
+    def check_tolerance(self) -> None:
+        modes = self.modes
+        if len(modes) > 1:
+            raise FieldError(modes[1], f"'{modes[0]}' and '{modes[1]}' are both tolerances. Keep one.")
+        for mode in modes:
+            least = 1 if mode == "sig" else 0
+            if getattr(self, mode) < least:
+                raise FieldError(mode, f"'{mode}' must be {least} or more.")
+            if mode in ("decimals", "sig") and getattr(self, mode) > MAX_DIGITS:
+                raise FieldError(mode, f"'{mode}' must be {MAX_DIGITS} or less.")
+
+    @property
+    def rule(self) -> str:
+        """The tolerance in the student's words."""
+        if self.decimals is not None:
+            return f"{self.decimals} decimal place{'s' * (self.decimals != 1)}"
+        if self.sig is not None:
+            return f"{self.sig} significant figure{'s' * (self.sig != 1)}"
+        if self.rel:
+            return f"within {plain((self.rel * 100).normalize())}%"
+        return f"within {plain(self.abs)}" if self.abs else "exact"
+
+    def step(self, value: Decimal) -> Decimal | None:
+        """The last digit that students were asked to give, if the tolerance names one."""
+        if self.decimals is not None:
+            return power_of_ten(-self.decimals)
+        if self.sig is not None and value:
+            return power_of_ten(value.adjusted() - self.sig + 1)
+        return None
+
+    def interval(self, value: Value) -> Interval:
+        key = as_decimal(value)
+        if key is None:
+            raise FieldError("value", f"The right answer must be a finite number, but is {value!r:.80}.")
+        if not self.modes and key != key.to_integral_value():
+            raise FieldError(
+                "value",
+                f"The right answer, {plain(key)}, is not a whole number, so it needs a tolerance. "
+                "Add one of 'decimals: 3', 'sig: 3', 'abs: 0.01' or 'rel: 0.01'.",
+            )
+        with localcontext(EXACT):
+            step = self.step(key)
+            if step is None:
+                margin = self.abs or (self.rel or 0) * abs(key)
+                return Interval(key, key - margin, key + margin)
+            size, nearest = abs(key), round_to(abs(key), step)
+            # Either side of a power of ten, a significant figure differs in size.
+            below, above = self.step(nearest - step / 100) or step, self.step(nearest) or step
+            low, high = min(size - step / 2, nearest - below / 2), max(size + step / 2, nearest + above / 2)
+            return Interval(key, low, high) if key >= 0 else Interval(key, -high, -low)
+
+    def written(self, value: Decimal) -> str:
+        """The value with the digits that a careful student would give."""
+        step = self.step(value)
+        if step is not None:
+            return plain(round_to(value, step) or round_to(Decimal(0), step))
+        margin = self.abs or (self.rel or 0) * value.copy_abs()
+        if margin:
+            value = round_to(value, power_of_ten(Decimal(margin).adjusted() - 1))
+        return plain(value.normalize(EXACT))
+
+    def spelled_out(self, interval: Interval) -> str:
+        """The right value, and the range around it, rounded inwards so that all that is shown is accepted."""
+        if interval.low == interval.high:
+            return self.written(interval.key)
+        step = power_of_ten((interval.high - interval.low).adjusted() - 2)
+        low, high = (
+            round_to(interval.low, step, "ROUND_CEILING"),
+            round_to(interval.high, step, "ROUND_FLOOR"),
+        )
+        return f"{self.written(interval.key)} ({plain(low.normalize(EXACT))} to {plain(high.normalize(EXACT))})"
