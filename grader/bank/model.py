@@ -1,0 +1,152 @@
+"""A bank after validation. It is cached as a pickle, so nothing here imports pydantic."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from grader.errors import FieldError, GraderError
+from grader.files import shown
+from grader.questions import AnyQuestion
+from grader.questions.base import Strict
+from grader.records import Level, Variant
+
+FIGURE = re.compile(r'<img src="figure:([^"]*)"[^>]*>')
+PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}")
+
+
+def needs_time_zone(name: str, time: datetime | None) -> None:
+    if time is not None and time.tzinfo is None:
+        raise FieldError(name, f"'{name}' needs a time zone, as in {time.isoformat()}+01:00.")
+
+
+@dataclass(kw_only=True)
+class Edit(Strict):
+    replace: str
+    """Text of the reference, exactly as it stands there."""
+    with_: str
+    occurrence: int | None = None
+    """Edit this occurrence alone, counting from 1."""
+
+    def __post_init__(self) -> None:
+        if not self.replace:
+            raise FieldError("replace", "'replace' is empty. Copy the text to replace from the reference.")
+        if self.occurrence is not None and self.occurrence < 1:
+            raise FieldError("occurrence", "'occurrence' counts from 1.")
+
+
+@dataclass(kw_only=True)
+class Mistake(Strict):
+    id: str
+    title: str = ""
+    say: str = ""
+    """Markdown for the student: what went wrong, and the fix. It must give no answer away."""
+    replace: str | None = None
+    """Text of the reference, exactly as it stands there."""
+    with_: str | None = None
+    occurrence: int | None = None
+    """Edit this occurrence alone, counting from 1."""
+    edits: list[Edit] = field(default_factory=list)
+    """Several replacements, made together."""
+    common: bool = False
+    """Ranked first, and tried in pairs with other common mistakes."""
+    unstable: bool = False
+    """Its values differ between machines, so a range is kept."""
+    harmless: bool = False
+    """A legitimate other way. Its values are accepted too."""
+
+    def __post_init__(self) -> None:
+        if self.replace is not None and self.with_ is not None:
+            self.edits = [
+                Edit(replace=self.replace, with_=self.with_, occurrence=self.occurrence),
+                *self.edits,
+            ]
+        elif (self.replace, self.with_, self.occurrence) != (None, None, None) or not self.edits:
+            raise FieldError("id", "Give both 'replace:' and 'with:' (with: '' deletes), or a list of 'edits:'.")
+        if self.harmless and (self.common or self.unstable):
+            raise FieldError("harmless", "A harmless edit is not a mistake. Remove 'common' and 'unstable'.")
+        self.title = self.title or self.id.replace("_", " ").capitalize()
+
+
+@dataclass(kw_only=True)
+class Data(Strict):
+    path: str | None = None
+    url: str | None = None
+    """Downloaded on first use."""
+    sha256: str | None = None
+    replaces: str | None = None
+    """A string literal of the reference to swap for this file's path."""
+
+    def __post_init__(self) -> None:
+        if (self.path is None) == (self.url is None):
+            raise FieldError("path", "Give either 'path:' or 'url:'.")
+        if self.url and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256 or ""):
+            raise FieldError("url", "A download needs its checksum. Add 'sha256:' with 64 hex digits.")
+
+
+@dataclass(kw_only=True)
+class Late(Strict):
+    per_day: Decimal = Decimal(0)
+    """The share of the score lost for each day or part of one, from 0 to 1."""
+    until: datetime | None = None
+    """No work is accepted after this time."""
+
+    def __post_init__(self) -> None:
+        needs_time_zone("until", self.until)
+        if not 0 <= self.per_day <= 1:
+            raise FieldError("per_day", "'per_day' is a share of the score. For 10%, write 0.1.")
+
+
+@dataclass(kw_only=True, eq=False)
+class Bank:
+    path: Path
+    id: str
+    title: str
+    instructions: str
+    questions: list[AnyQuestion]
+    #: Names under `data`, or absolute paths.
+    files: list[str]
+    reference: Path | None
+    edits: list[Edit]
+    mistakes: dict[str, Mistake]
+    #: Each `path` is absolute.
+    data: dict[str, Data]
+    practice: bool
+    due: datetime | None
+    late: Late | None
+    attempts: int | None
+    keep: Literal["last", "first", "best"]
+    #: What the server shows before staff release the feedback.
+    disclosure: Level
+    time_limit: float
+    #: Every variant in use; one empty variant when nothing varies.
+    variants: list[Variant]
+    #: Variants that `leave_out:` took away.
+    left_out: list[Variant]
+    #: Markdown to HTML, rendered once on loading.
+    html: dict[str, str]
+    #: Each image that the Markdown names, as a `data:` URL.
+    images: dict[str, str]
+    #: File and line of each key, by its path: ("questions", id, field), ("mistakes", id) or (field,).
+    places: dict[tuple[str, ...], tuple[Path, int]]
+
+    @cached_property
+    def by_id(self) -> dict[str, AnyQuestion]:
+        return {question.id: question for question in self.questions}
+
+    @property
+    def names_figures(self) -> bool:
+        return any(FIGURE.search(self.html[question.explanation]) for question in self.questions)
+
+    def where(self, *path: str) -> str:
+        while path and path not in self.places:
+            path = path[:-1]
+        file, line = self.places.get(path, (self.path, 1))
+        return f"{shown(file)}:{line}"
+
+    def fault(self, question: AnyQuestion, error: FieldError) -> GraderError:
+        name = "answer" if error.field == "value" and question.value is None else error.field
+        return GraderError(f"Question '{question.id}': {error}", self.where("questions", question.id, name))

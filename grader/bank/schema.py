@@ -1,0 +1,89 @@
+"""The bank and the mistakes file as their authors write them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
+
+from pydantic import Field, TypeAdapter
+
+from grader.bank.model import Data, Edit, Late, Mistake, needs_time_zone
+from grader.errors import FieldError
+from grader.questions import TYPES, AnyQuestion
+from grader.questions.base import Strict
+from grader.records import Level
+
+if TYPE_CHECKING:
+    TypedQuestion = AnyQuestion
+else:
+    TypedQuestion = Annotated[Union[*TYPES.values()], Field(discriminator="type")]
+
+
+@dataclass(kw_only=True)
+class Range(Strict):
+    from_: int
+    to: int
+    """Included."""
+    step: Annotated[int, Field(gt=0)] = 1
+
+
+@dataclass(kw_only=True)
+class BankFile(Strict):
+    title: str = ""
+    id: str = ""
+    """Keys stored work and each student's variant. The default is the file's name."""
+    instructions: str = ""
+    """The task, in Markdown."""
+    files: list[str] = field(default_factory=list)
+    """Names under 'data', or paths: all that students are given."""
+    reference: str | None = None
+    """The solution: a Python script or a Jupyter notebook. Paths are relative to this file."""
+    edits: list[Edit] = field(default_factory=list)
+    """Made to the reference before anything else. Its file stays unchanged."""
+    mistakes: list[Mistake] | str = field(default_factory=list)
+    """A file of mistakes, or the list itself."""
+    data: dict[str, Data | str] = field(default_factory=dict)
+    """Each name replaces the reference's top-level assignment of it with the file's path."""
+    vary: dict[str, list[Any] | Range] = field(default_factory=dict)
+    """Top-level names of the reference, and the values from which each student gets one."""
+    leave_out: list[dict[str, Any]] = field(default_factory=list)
+    """Variants that nobody gets, such as {seed: 7}."""
+    time_limit: Annotated[float, Field(gt=0, le=86400)] = 60
+    """Seconds for one run of the reference."""
+    practice: bool = False
+    """Answers may be shown at once."""
+    due: datetime | None = None
+    """With its time zone."""
+    late: Late | None = None
+    """Without it, late work is not accepted."""
+    attempts: Annotated[int, Field(gt=0)] | None = None
+    keep: Literal["last", "first", "best"] = "last"
+    """Which of a student's submissions counts."""
+    disclosure: Level | None = None
+    """What the server shows before staff release the feedback. The default is 'receipt'."""
+    questions: list[TypedQuestion]
+
+    def __post_init__(self) -> None:
+        needs_time_zone("due", self.due)
+        if not self.questions:
+            raise FieldError("questions", "There are no questions. Add one.")
+        if self.late and not self.due:
+            raise FieldError("late", "'late' needs a deadline. Add 'due:'.")
+        for name in ("edits", "mistakes", "vary"):
+            if getattr(self, name) and not self.reference:
+                raise FieldError(name, f"'{name}' applies to a reference solution. Add 'reference:'.")
+
+
+def json_schema(name: Literal["bank", "mistakes"]) -> dict[str, Any]:
+    schema = TypeAdapter(BankFile if name == "bank" else list[Mistake]).json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_editors_see_it(schema)}
+
+
+def _as_editors_see_it(node: Any) -> Any:
+    """We read every scalar as text, but an editor takes `0.001` for a number, so text must allow both."""
+    if isinstance(node, list):
+        return list(map(_as_editors_see_it, node))
+    if not isinstance(node, dict):
+        return node
+    if node.get("type") == "string" and not node.keys() & {"const", "enum", "format"}:
+        return {**node, "type": ["string", "number", "boolean"]}
+    return {key: _as_editors_see_it(value) for key, value in node.items()}
