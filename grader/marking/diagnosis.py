@@ -1,0 +1,158 @@
+"""Which mistakes explain a sheet.
+
+Each cause gets a score: the log of its odds against "something that is not in the catalogue".
+docs/diagnosis.md gives the reasoning behind the weights.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.bank import Bank
+from grader.marking.evidence import Evidence
+from grader.records import Diagnosis, Key
+
+#: A cause is `likely` when it holds this share of all the explanations' weight.
+LIKELY = 0.99
+#: Before the answers are seen: a common mistake against another, and the catalogue against all the rest.
+COMMON_WEIGHT, CATALOGUE_ODDS = 4, 3
+#: A short catalogue does not make each of its mistakes a good bet.
+LEAST_TOTAL_WEIGHT = 20
+#: What the first of each costs, and each further one, since they come in runs. In turn: a right answer that
+#: the cause would have changed; a wrong one for which it gives another value; a wrong one that it leaves alone.
+SPARED, CLASH, UNTOUCHED = (2.5, 0.4), (3.0, 1.0), (1.5, 0.3)
+NEAR_GAIN = 1.0
+#: For each right answer that the cause leaves right, when nothing speaks against it; and at most.
+PATTERN = (0.15, 2.0)
+#: Rivals further behind the best than this are not worth a student's time.
+MARGIN = 7.0
+MAX_RIVALS = 3
+
+
+class _Case(NamedTuple):
+    score: float
+    mistakes: tuple[str, ...]
+    #: The wrong answers that it explains, by their places in the evidence.
+    explains: tuple[int, ...]
+    #: Enough of its matches are exact, not merely near, for it to be blamed.
+    firm: bool
+    #: Indexes into the key's causes.
+    causes: tuple[int, ...]
+
+
+class Diagnoser:
+    def __init__(self, bank: Bank, key: Key) -> None:
+        self._causes = key.causes
+        self._common = {name for name, mistake in bank.mistakes.items() if mistake.common}
+        weights = {m.id: COMMON_WEIGHT if m.common else 1 for m in bank.mistakes.values() if not m.harmless}
+        total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT)
+        self._priors = {name: math.log(weight / total) for name, weight in weights.items()}
+        self._were_run = {frozenset(cause.mistakes) for cause in key.causes}
+
+    def __call__(self, evidence: Sequence[Evidence], all_slips: bool = False) -> tuple[Diagnosis, ...]:
+        """`all_slips`: every wrong answer could also be the right one written down badly."""
+        wrong = [each for each in evidence if each.wrong]
+        suspects = sorted({cause for each in wrong for cause in (*each.gains, *each.near)})
+        cases = sorted((self._case((cause,), evidence) for cause in suspects), reverse=True)
+        if not cases:
+            return ()
+        if len(cases[0].explains) < len(wrong):
+            cases = sorted(cases + self._side_by_side(cases, evidence), reverse=True)
+
+        best = cases[0]
+        blamed = None if all_slips and best.score < 2 * MARGIN else self._blamed(cases)
+        if blamed is best:
+            shown = [best]
+        elif blamed:
+            shown = [best, blamed]
+        else:
+            shown = self._rivals(cases, len(wrong))
+        return tuple(
+            Diagnosis(
+                case.mistakes,
+                "likely" if case is blamed else "possible",
+                tuple(dict.fromkeys(evidence[place].question for place in case.explains)),
+            )
+            for case in shown
+        )
+
+    def _case(self, causes: tuple[int, ...], evidence: Sequence[Evidence]) -> _Case:
+        gains: dict[object, float] = {}
+        explains = []
+        near = spared = clashes = untouched = right = 0
+        first, last = causes[0], causes[-1]
+        for place, (_, wrong, identity, gain_of, is_near, against) in enumerate(evidence):
+            if gain := gain_of.get(first) or gain_of.get(last):
+                gains[identity] = gain
+                if wrong:
+                    explains.append(place)
+            elif first in against or last in against:
+                clashes += wrong
+                spared += not wrong
+            elif not wrong:
+                right += 1
+            elif first in is_near or last in is_near:
+                near += 1
+                explains.append(place)
+            else:
+                untouched += 1
+        mistakes = tuple(name for cause in causes for name in self._causes[cause].mistakes)
+        score = math.log(CATALOGUE_ODDS) + sum(map(self._priors.__getitem__, mistakes))
+        score += sum(gains.values()) + near * NEAR_GAIN
+        for count, (opening, further) in ((spared, SPARED), (clashes, CLASH), (untouched, UNTOUCHED)):
+            if count:
+                score -= opening + further * (count - 1)
+        if not spared + clashes + untouched:
+            score += min(right * PATTERN[0], PATTERN[1])
+        return _Case(score, mistakes, tuple(explains), near + clashes <= len(gains) / 2, causes)
+
+    def _side_by_side(self, cases: list[_Case], evidence: Sequence[Evidence]) -> list[_Case]:
+        """Two mistakes that touch different answers need no run of their own to be recognised together."""
+
+        def touched(case: _Case) -> set[int]:
+            cause = case.causes[0]
+            return {
+                place
+                for place, each in enumerate(evidence)
+                if cause in each.gains or cause in each.near or cause in each.against
+            }
+
+        singles = [case for case in cases if len(case.mistakes) == 1]
+        if len(singles) < 2:
+            return []
+        lead, its_answers = singles[0], touched(singles[0])
+        return [
+            self._case(tuple(sorted(lead.causes + other.causes)), evidence)
+            for other in singles[1:]
+            if its_answers.isdisjoint(other.explains)
+            and frozenset(lead.mistakes + other.mistakes) not in self._were_run
+            and its_answers.isdisjoint(touched(other))
+        ]
+
+    def _blamed(self, cases: list[_Case]) -> _Case | None:
+        """The best case, or failing that one of its mistakes, if next to no explanation does without it."""
+        best = cases[0]
+        if best.score <= 0 or not best.firm:
+            return None
+        weights = [(set(case.mistakes), math.exp(case.score - best.score)) for case in cases]
+        total = math.exp(-best.score) + sum(weight for _, weight in weights)
+        for case in cases:
+            names = set(case.mistakes)
+            if names <= weights[0][0] and sum(w for each, w in weights if names <= each) >= LIKELY * total:
+                return case
+        return None
+
+    def _rivals(self, cases: list[_Case], wrong: int) -> list[_Case]:
+        floor = cases[0].score - MARGIN
+        plausible = [
+            case for case in cases if case.score >= floor and (case.score > 0 or len(case.explains) > wrong / 2)
+        ]
+        if wrong == 1:
+            # One number cannot rank its causes, so start with what students most often do.
+            plausible.sort(key=lambda case: (len(case.mistakes), case.mistakes[0] not in self._common))
+        shown: list[_Case] = []
+        for case in plausible:
+            simpler = (each for each in plausible if set(each.mistakes) < set(case.mistakes))
+            if not any(each.score >= case.score or wrong == 1 for each in simpler):
+                shown.append(case)
+        return shown[:MAX_RIVALS]

@@ -1,0 +1,137 @@
+"""What one part of one answer says about each cause. `diagnosis` weighs the whole sheet."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.bank import Bank
+from grader.questions import AnyQuestion
+from grader.questions.base import Clue, Outcome
+from grader.records import Cause, Key
+
+#: Digits past this share of a value differ between machines.
+NOISE = 1e-6
+#: A number that is wrong for another reason could fall anywhere in this many times its distance from the key,
+SPREAD = 6
+#: but wrong answers cluster, so no number is rarer than one in this many at the digits asked for.
+RAREST = 100
+#: Within this share of the mistake's effect, a number is near it: enough to offer the cause, not to blame it.
+NEAR = 0.01
+#: The least that an unstable mistake's value moves between machines, as a share of its effect.
+LEAST_DRIFT = 0.03
+
+
+class Prediction(NamedTuple):
+    """What a cause gives for one part of an answer."""
+
+    low: float = math.nan
+    high: float = math.nan
+    labels: frozenset[str] = frozenset()
+
+
+class Evidence(NamedTuple):
+    question: str
+    wrong: bool
+    #: Equal for two answers that repeat one number, which should count once.
+    identity: tuple[object, ...]
+    #: By cause: the log of how much better it accounts for this than chance does.
+    gains: dict[int, float]
+    near: frozenset[int]
+    #: Causes under which this would have come out otherwise.
+    against: frozenset[int]
+
+
+class Part:
+    """One number or label of a question, with what each cause predicts for it."""
+
+    def __init__(self, question: str, rights: list[Outcome], predictions: dict[int, Prediction]) -> None:
+        self._question = question
+        self._numbers = [each.number for each in rights if each.number is not None]
+        self._labels = {each.label for each in rights}
+        self._causes: dict[Prediction, list[int]] = {}
+        for cause, prediction in predictions.items():
+            self._causes.setdefault(prediction, []).append(cause)
+
+    def weigh(self, clue: Clue) -> Evidence:
+        gains: dict[int, float] = {}
+        near: list[int] = []
+        against: list[int] = []
+        number = clue.number
+        if number is None:
+            for prediction, causes in self._causes.items():
+                if clue.label in prediction.labels:
+                    gains |= dict.fromkeys(causes if clue.wrong else (), -math.log(clue.chance))
+                elif not (clue.wrong and prediction.labels <= self._labels):
+                    against += causes
+            return Evidence(self._question, clue.wrong, (self, clue), gains, frozenset(), frozenset(against))
+
+        step = max(min(clue.typed, clue.asked), abs(number) * NOISE, 1e-12)
+        distance = min((abs(number - right) for right in self._numbers), default=abs(number))
+        deviates = clue.wrong or distance > step / 2
+        spread = min(SPREAD * max(distance, step), RAREST * max(clue.asked, step))
+        for (low, high, _), causes in self._causes.items():
+            gap = max(low - number, number - high)
+            if gap <= step * 0.500001:
+                if deviates:
+                    gains |= dict.fromkeys(causes, math.log(max(spread / (high - low + step), 1.2)))
+            elif clue.wrong and gap <= max(NEAR * distance, clue.typed / 2):
+                near += causes
+            else:
+                against += causes
+        identity = (number, *self._numbers[:1])
+        return Evidence(self._question, clue.wrong, identity, gains, frozenset(near), frozenset(against))
+
+
+def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:
+    if question.id not in key.accepted:
+        return []
+    rights = list(zip(*map(question.outcomes, key.accepted[question.id]), strict=True))
+    predicted = {index: predict(question, cause, bank, key) for index, cause in enumerate(key.causes)}
+    return [
+        Part(
+            question.id,
+            list(right),
+            {cause: p for cause, parts in predicted.items() if (p := parts.get(place))},
+        )
+        for place, right in enumerate(rights)
+    ]
+
+
+def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[int, Prediction]:
+    """By place in the answer, for the parts that the cause changes."""
+    if question.id not in cause.values:
+        return {}
+    unstable = [name for name in cause.mistakes if bank.mistakes[name].unstable]
+    # Pairs are not run under each harmless edit. They borrow the width of their unstable member.
+    lenders = [each for each in key.causes if each.samples and each.mistakes[0] in unstable]
+    own, borrowed = _runs(question, cause), [_runs(question, each) for each in lenders]
+    predictions = {}
+    for place, right in enumerate(question.outcomes(key.accepted[question.id][0])):
+        outcomes = [run[place] for run in own]
+        if all(_same(outcome, right) for outcome in outcomes):
+            continue
+        labels = {outcome.label for outcome in outcomes}
+        low, high = _span(own, place)
+        if unstable and right.number is not None and not math.isnan(low):
+            widths = [top - bottom for bottom, top in (_span(runs, place) for runs in borrowed)]
+            margin = max([LEAST_DRIFT * abs(low - right.number), *widths]) * (1 if cause.samples else 2)
+            if right.label is not None and not cause.samples:
+                margin = 0  # An option that the pair picks need not be one that its member wavers between.
+            low, high = low - margin, high + margin
+        predictions[place] = Prediction(low, high, frozenset(label for label in labels if label is not None))
+    return predictions
+
+
+def _runs(question: AnyQuestion, cause: Cause) -> list[Sequence[Outcome]]:
+    return [found for values in (cause.values, *cause.samples) if (found := question.outcomes(values[question.id]))]
+
+
+def _span(runs: list[Sequence[Outcome]], place: int) -> tuple[float, float]:
+    numbers = [number for run in runs if (number := run[place].number) is not None]
+    return min(numbers, default=math.nan), max(numbers, default=math.nan)
+
+
+def _same(outcome: Outcome, right: Outcome) -> bool:
+    if outcome.number is None or right.number is None:
+        return outcome == right
+    return math.isclose(outcome.number, right.number, rel_tol=NOISE / 10, abs_tol=1e-13)
