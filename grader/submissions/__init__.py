@@ -1,0 +1,96 @@
+"""Files to sheets."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from grader.bank import Bank
+from grader.errors import GraderError
+from grader.files import decode
+from grader.records import Batch, Failure, Sheet
+from grader.submissions.columns import ColumnMatcher
+from grader.submissions.grid import TABLES, read_grids
+from grader.submissions.limits import MAX_SHEET_BYTES, MAX_TABLE_BYTES, check_size
+from grader.submissions.people import read_roster
+from grader.submissions.sheets import parse_sheet, to_sheet
+from grader.submissions.sources import Source, find_sources
+from grader.submissions.tables import read_table
+
+__all__ = ["SubmissionReader", "read_roster"]
+
+SHEETS = (".yaml", ".yml", ".json")
+
+
+class SubmissionReader:
+    def __init__(
+        self,
+        bank: Bank,
+        *,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+    ) -> None:
+        self._bank, self._encoding, self._columns, self._day_first = bank, encoding, columns or {}, day_first
+
+    @cached_property
+    def _matcher(self) -> ColumnMatcher:
+        return ColumnMatcher(self._bank, self._columns)
+
+    def read(self, paths: Iterable[str | Path]) -> Batch:
+        """Every sheet in these files, folders and zips. A bad file is listed and never stops the rest."""
+        batch = Batch([], [], [])
+        attachments: list[Failure] = []
+        for path in dict.fromkeys(Path(each).absolute() for each in paths):
+            for source in find_sources(path):
+                if isinstance(source, Failure):
+                    batch.failures.append(source)
+                    continue
+                try:
+                    found = self._read(source)
+                except GraderError as error:
+                    failure = Failure(error.where, error.message, source.owner.student if source.owner else "")
+                    is_attachment = source.owner and not source.name.lower().endswith(SHEETS)
+                    (attachments if is_attachment else batch.failures).append(failure)
+                    continue
+                batch.sheets.extend(found.sheets)
+                batch.failures.extend(found.failures)
+                batch.notes.extend(found.notes)
+        # A notebook or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
+        answered = {sheet.student for sheet in batch.sheets} if attachments else set()
+        batch.failures.extend(each for each in attachments if each.student not in answered)
+        if ignored := sum(each.student in answered for each in attachments):
+            batch.notes.append(f"{ignored} file(s) that students attached beside their answers were not read.")
+        return batch
+
+    def _read(self, source: Source) -> Batch:
+        name, owner = source.name, source.owner
+        if not name.lower().endswith((*SHEETS, *TABLES, ".txt")):
+            raise GraderError("Answers are read from YAML, JSON, CSV, TSV and spreadsheet files only.", name)
+        is_sheet = name.lower().endswith(SHEETS)
+        check_size(name, source.size, MAX_SHEET_BYTES if is_sheet or owner else MAX_TABLE_BYTES)
+        try:
+            content = source.read()
+        except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise GraderError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.", name) from None
+        student = owner.student if owner else ""
+        if name.lower().endswith(".txt") and source.size <= MAX_SHEET_BYTES:
+            is_sheet = bool(re.search(r'(?i)\banswers"?\s*:', decode(content, name, self._encoding)))
+        if is_sheet:
+            data = parse_sheet(name, decode(content, name, self._encoding))
+            found = Batch([to_sheet(name, data, self._bank, student)], [], [])
+        else:
+            found = Batch([], [], [])
+            for grid in read_grids(name, content, self._matcher.fit, self._encoding):
+                sheets, failures, notes = read_table(grid, self._bank, self._matcher, self._day_first, student)
+                found = Batch(found.sheets + sheets, found.failures + failures, found.notes + notes)
+        return found._replace(sheets=[_owned(each, owner) for each in found.sheets], notes=[]) if owner else found
+
+
+def _owned(sheet: Sheet, owner: Sheet) -> Sheet:
+    """The LMS knows who handed a file in. What the file says about that is not trusted."""
+    return owner._replace(
+        answers=sheet.answers, source=sheet.source, decimal_comma=sheet.decimal_comma, variant=sheet.variant
+    )

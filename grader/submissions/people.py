@@ -1,0 +1,105 @@
+"""The columns that say who a row is from, in a table of answers or a roster."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.files import shown
+from grader.questions.typed import visible
+from grader.records import Person
+from grader.submissions.grid import Grid, read_grids
+
+#: For each role, the headers that mean it, best first.
+ROLES = {
+    "student": "student studentid studentnumber studentno sisuserid sisid idnumber userid",
+    "login": "username sisloginid login loginid user",
+    "email": "email emailaddress studentemail mail",
+    "id": "id",
+    "name": "name fullname studentname yourname",
+    "first": "firstname givenname",
+    "last": "lastname surname familyname",
+    "submitted": "submitted submittedat timestamp completiontime completed submissiontime submittedon date time",
+    "state": "status state",
+    "variant": "variant",
+}
+_ROLE_OF = {header: role for role, headers in ROLES.items() for header in headers.split()}
+#: Rows of an LMS export that are not students.
+_NOT_PEOPLE = {"pointspossible", "manualposting", "muted", "overallaverage", "groupaverage", "studenttest"}
+CANVAS_QUESTION = re.compile(r"\s*\d{1,20}: ")
+
+
+def simplified(header: str) -> str:
+    return re.sub(r"[\W_]+", "", visible(header).casefold())
+
+
+def count_roles(row: list[str]) -> int:
+    return sum(simplified(cell[:40]) in _ROLE_OF for cell in row[:100])
+
+
+class Identity:
+    def __init__(self, grid: Grid, taken: set[int], chosen: Mapping[str, int]) -> None:
+        headers = {simplified(text): i for i, text in reversed(list(enumerate(grid.header))) if i not in taken}
+        self.columns = columns = {
+            role: headers[header]
+            for role, known in ROLES.items()
+            for header in known.split()[::-1]
+            if header in headers
+        }
+        if "starttime" in headers and "completiontime" in headers:
+            columns.pop("id", None)  # Microsoft Forms numbers its rows.
+        elif "section" in headers and "id" in columns:
+            columns["canvas"] = columns.pop("id")
+            if "student" in headers:  # A Canvas gradebook, where that is the name.
+                columns["name"] = columns.pop("student")
+                columns |= {"student": headers["sisuserid"]} if "sisuserid" in headers else {}
+        elif (first := _first_canvas_question(grid.header)) >= 7 and "student" not in columns:
+            # Canvas translates its headers, but keeps their order.
+            cells = grid.rows[0][1] if grid.rows else []
+            times = [index for index, cell in enumerate(cells[:first]) if re.match(r"\d{4}-\d\d-\d\d ", cell)]
+            columns.pop("id", None)
+            columns |= {"name": 0, "canvas": 1, "student": 2} | ({"submitted": times[0]} if times else {})
+        if "email" not in columns and grid.rows:
+            emails = [i for i, cell in enumerate(grid.rows[0][1]) if re.fullmatch(r"[^@\s]+@\w+\.[\w.-]+", cell)]
+            columns |= {"email": emails[0]} if len(emails) == 1 and emails[0] not in taken else {}
+        columns |= chosen
+        self._order = [role for role in ("student", "login", "email", "canvas", "id") if role in columns]
+        self.found = bool(self._order or columns.keys() & {"name", "last"})
+        self._only = columns["student"] if columns.keys() - {"submitted", "variant"} == {"student"} else None
+
+    def person(self, row: list[str]) -> Person | None:
+        """None for a row that is not a student's, such as a row of averages. An id may come back empty."""
+        if self._only is not None:
+            return Person(visible(row[self._only]))
+        cells = {role: visible(row[index]) for role, index in self.columns.items()}
+        if cells.get("email", "").casefold() == "anonymous":
+            cells["email"] = ""
+        name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
+        ids = [cells[role] for role in self._order if cells[role]]
+        if simplified(name) in _NOT_PEOPLE:
+            return None
+        email = cells.get("email") or next((each for each in ids if "@" in each), "")
+        return Person(ids[0] if ids else name, name, email, cells.get("canvas", ""), tuple(ids[1:]))
+
+
+def _first_canvas_question(header: list[str]) -> int:
+    return next((index for index, text in enumerate(header) if CANVAS_QUESTION.match(text)), -1)
+
+
+def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
+    """A table with a row for each student. A Canvas gradebook or a Moodle participants list will do."""
+    name = shown(Path(path))
+    try:
+        grid = read_grids(name, Path(path).read_bytes(), count_roles, encoding)[0]
+    except OSError as error:
+        raise GraderError(f"Cannot read the roster: {error.strerror}.", name) from None
+    identity = Identity(grid, set(), {})
+    if not identity.found:
+        raise GraderError("The roster needs a column headed 'student', 'email' or 'name'.", name)
+    people: dict[str, Person] = {}
+    for number, row in grid.rows:
+        person = identity.person(row + [""] * len(grid.header))
+        if person and person.student and people.setdefault(person.student, person) != person:
+            message = f"'{person.student}' stands for two people. Give each an id of their own."
+            raise GraderError(message, f"{name}, row {number}")
+    return list(people.values())

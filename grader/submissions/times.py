@@ -1,0 +1,60 @@
+"""A column of submission times, in the spellings of forms and spreadsheets."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+_NUMERIC = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d")
+_ZONE = re.compile(r"\s*(?:\b(?:GMT|UTC)(?:([+-])(\d\d?):?(\d\d)?)?|\b(?![AP]M$)([A-Z]{3,4}))$")
+#: Google Forms writes EST in summer too, so an abbreviation names a place, not an offset.
+_PLACES = {
+    "America/New_York": "EST EDT",
+    "America/Chicago": "CST CDT",
+    "America/Denver": "MST MDT",
+    "America/Los_Angeles": "PST PDT",
+    "Europe/Paris": "CET CEST",
+    "Europe/Athens": "EET EEST",
+    "Europe/London": "BST",
+}
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def day_orders(texts: Sequence[str]) -> list[bool]:
+    """Whether the day comes first in dates like 3/2/2027. Both answers, if the column does not tell."""
+    dates = [match for match in map(_NUMERIC.match, texts) if match]
+    if any(int(date[3]) > 12 for date in dates) or all(int(date[1]) == int(date[3]) for date in dates):
+        return [False]
+    if any(int(date[1]) > 12 or date[2] == "." for date in dates):
+        return [True]
+    return [False, True]
+
+
+def parse_time(text: str, day_first: bool) -> datetime | None:
+    text = " ".join(text.split())
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+    if re.fullmatch(r"1\d{9}(\d{3})?", text):
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    from dateutil import parser
+
+    zone = _ZONE.search(text)
+    with suppress(ValueError, OverflowError):
+        # dateutil reads GMT+2 as two hours behind, so the zone is taken off first.
+        bare = text[: zone.start()] if zone else text
+        time = parser.parse(bare[:80], default=datetime.min, dayfirst=day_first and bool(_NUMERIC.match(text)))
+        if time.year > 1:
+            return time.replace(tzinfo=_zone(zone)) if zone else time
+    return None
+
+
+def _zone(match: re.Match[str]) -> tzinfo | None:
+    sign, hours, minutes, abbreviation = match.groups()
+    if not abbreviation:
+        offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+        return timezone(-offset if sign == "-" else offset)
+    from dateutil.tz import gettz
+
+    return next((gettz(place) for place, known in _PLACES.items() if abbreviation in known.split()), None)
