@@ -1,0 +1,30 @@
+"""Grades quizzes and numeric homework, and says which mistake produced a wrong answer.
+
+>>> homework = Assignment("questions/lead-scoring.yaml")
+>>> graded = homework.grade(homework.read("submissions/lead-scoring"))
+>>> homework.write(graded, "out")
+"""
+
+from grader.bank import Bank, load_bank
+from grader.course import Assignment
+from grader.errors import GraderError
+from grader.key.runs import Runner
+from grader.records import Batch, Diagnosis, Graded, Key, Mark, Person, Result, Sheet
+from grader.submissions import read_roster
+
+__all__ = [
+    "Assignment",
+    "Bank",
+    "Batch",
+    "Diagnosis",
+    "Graded",
+    "GraderError",
+    "Key",
+    "Mark",
+    "Person",
+    "Result",
+    "Runner",
+    "Sheet",
+    "load_bank",
+    "read_roster",
+]

@@ -1,0 +1,84 @@
+"""grader grade"""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader import Assignment, Graded, GraderError, read_roster
+from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
+from grader.output.tables import GRADEBOOKS
+
+if TYPE_CHECKING:
+    from grader.output.results import Written
+
+
+@click.command()
+@with_assignment
+@click.argument("submissions", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, help="Where to write.  [default: out/ and the bank's id; nowhere for one sheet]")
+@click.option("--reports/--no-reports", default=True, help="Write a page for each student.")
+@click.option("--roster", type=PATH, help="A table of the class, to find who is missing or unknown.")
+@click.option("--gradebook", multiple=True, type=click.Choice(list(GRADEBOOKS)), help="Also write this import file.")
+@reading_options
+def grade(
+    assignment: Assignment,
+    submissions: tuple[Path, ...],
+    out: Path | None,
+    reports: bool,
+    roster: Path | None,
+    gradebook: tuple[str, ...],
+    **reading: Any,
+) -> None:
+    """Grade sheets, tables, folders and zips of them."""
+    # A batch is millions of small objects and no cycles: collecting would only slow it down.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
+    people = read_roster(roster, reading["encoding"]) if roster else None
+    batch = assignment.read(*submissions, **reading)
+    for source, reason, _ in batch.failures:
+        warn(f"Not graded: {source}: {reason}")
+    if not batch.sheets:
+        raise GraderError("No submission could be read, so nothing was written.")
+    graded = assignment.grade(batch, roster=people, figures=reports)
+    for note in graded.notes:
+        warn(note)
+    alone = len(graded.results) == 1
+    if alone:
+        say(assignment.report(graded.results[0], graded.level, text=True))
+    if out or gradebook or not alone:
+        out = out or Path("out", assignment.bank.id)
+        written = assignment.write(graded, out, reports=reports, gradebooks=gradebook)
+        _summarise(graded, written, out)
+        paths = [("Class page", "index.html"), ("Grades", "grades.csv"), *[("Reports", "reports")] * reports]
+        paths += [(f"For {name.title()}", f"{name}.csv") for name in gradebook]
+        say()
+        say_table([(f"{label}:", out / name) for label, name in paths], indent="")
+    if batch.failures:
+        raise GraderError(f"{len(batch.failures)} file(s) or row(s) could not be read. They are listed above.")
+
+
+def _summarise(graded: Graded, written: "Written", out: Path) -> None:
+    overview, changes = written
+    if len(graded.results) > 1:
+        say(
+            f"Graded {len(graded.results):,} students. Mean {overview.mean:.2f} of {overview.max_score}.",
+            bold=True,
+        )
+        say_table([(f"{row.likely:>4}", row.mistake.title) for row in overview.mistakes[:5] if row.likely])
+    if overview.alarms:
+        say("\nThe key may be wrong:", fg="red", bold=True)
+        say_some(overview.alarms, "on the class page")
+    if changes:
+        gained = sum(change.after > change.before for change in changes)
+        say(f"\nSince the last run, {gained:,} gained and {len(changes) - gained:,} lost:", bold=True)
+        say_some([f"{c.student}: {c.before} → {c.after}: {c.why}" for c in changes], f"in {out / 'changes.csv'}")
+    if held := [f"{result.student}: {'; '.join(result.held)}" for result in graded.results if result.held]:
+        say(f"\nHeld back from the gradebooks until settled in the decisions file: {len(held):,}", bold=True)
+        say_some(held, "on the class page")
+    if graded.missing:
+        say(f"\nMissing, with no submission: {len(graded.missing):,}", bold=True)
+        say_some([f"{person.student} {person.name}" for person in graded.missing], "on the class page")
+    if graded.level == "receipt":
+        say("\nA deadline still lies ahead, so the reports are receipts. Run this again after it.")

@@ -1,0 +1,128 @@
+"""What the commands have in common: opening a bank, showing progress, and printing safely."""
+
+import codecs
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import Assignment, GraderError, Runner
+from grader.files import printable
+
+PATH = click.Path(path_type=Path)
+
+
+def say(text: object = "", **style: Any) -> None:
+    click.secho(printable(text), **style)
+
+
+def warn(text: object) -> None:
+    say(text, err=True)
+
+
+def say_table(rows: Sequence[Sequence[object]], indent: str = "  ") -> None:
+    texts = [list(map(str, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        say(indent + "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
+
+
+def say_some(lines: Sequence[str], rest: str, most: int = 10) -> None:
+    """The first few lines, and where to find the rest."""
+    for line in lines[:most]:
+        say(f"  {line}")
+    if len(lines) > most:
+        say(f"  … and {len(lines) - most:,} more {rest}")
+
+
+def pairs(ctx: click.Context, option: click.Parameter, values: Iterable[str]) -> dict[str, str]:
+    """The values of a NAME=VALUE option."""
+    parts = [value.partition("=") for value in values]
+    if not all(all(each) for each in parts):
+        raise click.BadParameter(f"write it as {option.metavar}")
+    return {name: value for name, _, value in parts}
+
+
+def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
+    """Take BANK and the options for building its key, and pass the opened assignment on."""
+
+    @click.argument("bank", type=PATH)
+    @click.option("--data", multiple=True, metavar="NAME=PATH", callback=pairs, help="Use this file for that data.")
+    @click.option("--decisions", type=PATH, help="Staff decisions, if not BANK.decisions.yaml beside the bank.")
+    @click.option("--jobs", type=click.IntRange(min=1), help="Runs at a time.  [default: all cores]")
+    @click.option("--cluster", metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+    @wraps(command)
+    def opened(
+        bank: Path,
+        data: dict[str, str],
+        decisions: Path | None,
+        jobs: int | None,
+        cluster: str | None,
+        **options: Any,
+    ) -> None:
+        runner = Runner(jobs=jobs, progress=_ProgressBar() if sys.stderr.isatty() else None)
+        if cluster:
+            runner.executor = _dask_executor(cluster)
+        command(Assignment(bank, data=data, decisions=decisions, runner=runner), **options)
+
+    return opened
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """How to read submissions. The command gets them as `**reading`, for `Assignment.read`."""
+    for option in (
+        click.option("--day-first/--month-first", default=None, help="How to read 3/2/2027, if the file cannot tell."),
+        click.option("--encoding", callback=_encoding, help="If not UTF-8, UTF-16 or Windows-1252."),
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="ID=HEADER",
+            callback=pairs,
+            help="The column that holds a question, 'student' or 'submitted'.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _encoding(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        return name and codecs.lookup(name).name
+    except LookupError:
+        raise click.BadParameter(f"'{name}' is not an encoding") from None
+
+
+def missing_extra(name: str) -> GraderError:
+    return GraderError(f"This needs the '{name}' extra. In the grader's folder, run: pip install '.[{name}]'")
+
+
+def _dask_executor(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise missing_extra("dask") from None
+    try:
+        client: Any = Client(address, timeout=10)  # type: ignore[no-untyped-call]
+        click.get_current_context().with_resource(client).wait_for_workers(1, timeout=60)
+    except (OSError, ValueError):
+        raise GraderError(f"No Dask scheduler with a worker answers at {address}.", "--cluster") from None
+    return client.get_executor(pure=False)
+
+
+class _ProgressBar:
+    def __call__(self, done: int, total: int) -> None:
+        if done == 0:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._task = self._bar.add_task("Running the reference", total=total)
+            click.get_current_context().with_resource(self._bar)
+        self._bar.update(self._task, completed=done)
+        if done == total:
+            self._bar.stop()

@@ -1,0 +1,154 @@
+"""The one place that joins the stages, and decides which runs of the reference are needed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.bank import Bank, load_bank
+from grader.bank.decisions import Decisions, load_decisions
+from grader.bank.variants import Lottery, variant_name
+from grader.errors import GraderError
+from grader.key.build import Depth, KeyBuilder, written_key
+from grader.key.data import DataFiles
+from grader.key.runs import Runner
+from grader.marking.marker import Marker
+from grader.marking.policy import Policy, with_accepted, without_dropped
+from grader.marking.roster import Roster, identify
+from grader.memo import Memo
+from grader.records import Answer, Batch, Graded, Key, Level, Person, Result, Sheet, Variant
+from grader.submissions import SubmissionReader
+
+if TYPE_CHECKING:
+    from grader.output.results import Written
+
+_DEPTHS: tuple[Depth, ...] = ("answers", "figures", "mistakes")
+
+
+class Assignment:
+    """A bank with its key and the staff's decisions, as they stood when it was opened."""
+
+    def __init__(
+        self,
+        bank: str | Path | Bank,
+        *,
+        data: Mapping[str, str | Path] | None = None,
+        decisions: str | Path | Decisions | None = None,
+        runner: Runner | None = None,
+        keys: Iterable[Key] = (),
+    ) -> None:
+        """`keys` were built elsewhere; with them, the reference is not needed."""
+        bank = bank if isinstance(bank, Bank) else load_bank(bank)
+        if not isinstance(decisions, Decisions):
+            decisions = load_decisions(bank, Path(decisions) if decisions else None)
+        self.decisions = decisions
+        self.bank = without_dropped(bank, decisions)
+        self.data = DataFiles(bank, data or {})
+        self.runner = runner or Runner()
+        #: A student's variant, from their id.
+        self.variant = Lottery(bank)
+        self._keys: dict[str, tuple[Depth, Key]] = {variant_name(key.variant): ("mistakes", key) for key in keys}
+        self._markers: Memo[Key, Marker] = Memo(lambda key: Marker(self.bank, with_accepted(key, self.decisions)))
+
+    @cached_property
+    def builder(self) -> KeyBuilder | None:
+        reference = self.bank.reference
+        return KeyBuilder(self.bank, reference, self.data, self.runner) if reference else None
+
+    def keys(self, variants: Sequence[Variant], depth: Depth = "mistakes") -> list[Key]:
+        """Each variant's key, built at least to this depth."""
+        names = list(map(variant_name, variants))
+        enough = _DEPTHS[_DEPTHS.index(depth) :]
+        lacking = {n: v for n, v in zip(names, variants, strict=True) if self._keys.get(n, ("",))[0] not in enough}
+        if lacking and self.builder:
+            if self.builder.stale:
+                raise self.builder.stale[0]
+            for name, key in zip(lacking, self.builder.build(list(lacking.values()), depth), strict=True):
+                if isinstance(key, GraderError):
+                    raise key
+                self._keys[name] = (depth, key)
+        else:
+            self._keys |= {name: ("mistakes", written_key(self.bank, each)) for name, each in lacking.items()}
+        return [self._keys[name][1] for name in names]
+
+    def key(self, student: str | None = None, depth: Depth = "mistakes") -> Key:
+        """The student's key. Without one, that of the first variant."""
+        return self.keys([self.bank.variants[0] if student is None else self.variant(student)], depth)[0]
+
+    def marker(self, key: Key) -> Marker:
+        return self._markers[key]
+
+    def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
+        """One set of answers, marked and diagnosed, with no course policy applied."""
+        return self.marker(self.key(student))(Sheet(student, answers))
+
+    def read(
+        self,
+        *paths: str | Path,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+    ) -> Batch:
+        """The sheets in these files, folders and zips."""
+        return SubmissionReader(self.bank, encoding=encoding, columns=columns, day_first=day_first).read(paths)
+
+    def grade(
+        self,
+        batch: Batch,
+        *,
+        roster: Iterable[Person] | None = None,
+        now: datetime | None = None,
+        figures: bool = True,
+    ) -> Graded:
+        """A result for each student, under the course's policy. Only reports need the `figures`."""
+        people = None if roster is None else Roster(roster)
+        resolve = people.student if people else str
+        policy = Policy(self.bank, self.decisions, resolve)
+        sheets, doubts = identify(batch.sheets, people, self.decisions.ids)
+        for failure in batch.failures:
+            owner = resolve(self.decisions.ids.get(failure.student, failure.student))
+            doubts.setdefault(owner, f"also handed in {failure.source}, which cannot be read")
+        markers = self._markers_for(sheets, figures)
+        results = [policy.result(sheets[each], markers[each], doubts.get(each, "")) for each in sorted(sheets)]
+
+        notes = [*batch.notes, *policy.notes(sheets)]
+        notes += dict.fromkeys(note for marker in dict.fromkeys(markers.values()) for note in marker.key.left_out)
+        missing = (
+            [p for p in people.people.values() if p.student not in sheets and p.student not in doubts] if people else []
+        )
+        return Graded(results, batch.failures, missing, notes, policy.level(now or datetime.now(UTC)))
+
+    def _markers_for(self, sheets: Mapping[str, list[Sheet]], figures: bool) -> dict[str, Marker]:
+        if len(self.bank.variants) == 1:
+            return dict.fromkeys(sheets, self.marker(self.key()))
+        groups: dict[int, list[str]] = {}
+        for student in sorted(sheets):
+            groups.setdefault(id(self.variant(student)), []).append(student)
+        variants = [self.variant(students[0]) for students in groups.values()]
+        # Mistakes and harmless edits cost dozens of runs, and matter only where an answer is not right.
+        doubtful = [
+            key.variant
+            for key, students in zip(self.keys(variants, "answers"), groups.values(), strict=True)
+            if any(self.marker(key).finds_fault(sheet) for student in students for sheet in sheets[student])
+        ]
+        self.keys(doubtful, "mistakes")
+        keys = self.keys(variants, "figures" if figures and self.bank.names_figures else "answers")
+        return {s: self.marker(key) for key, students in zip(keys, groups.values(), strict=True) for s in students}
+
+    def write(
+        self, graded: Graded, out: str | Path, *, reports: bool = True, gradebooks: Iterable[str] = ()
+    ) -> "Written":
+        """grades.csv, results.jsonl, the class page, the reports, and gradebooks for `canvas` or `moodle`."""
+        from grader.output.results import write_results
+
+        return write_results(self.bank, graded, out, reports, gradebooks)
+
+    def report(self, result: Result, level: Level | None = None, *, text: bool = False) -> str:
+        """A student's feedback, as a page or as text. The level defaults to what the deadlines allow now."""
+        from grader.output.reports import Reporter
+        from grader.output.templating import template_faults
+
+        reporter = Reporter(self.bank, level or Policy(self.bank, self.decisions).level(datetime.now(UTC)))
+        with template_faults():
+            return reporter.text(result) if text else reporter.page(result)

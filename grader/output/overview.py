@@ -1,0 +1,122 @@
+"""The figures behind the class page."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+from grader.bank import Bank, Mistake
+from grader.marking.marker import FAULTY
+from grader.memo import Memo
+from grader.questions import AnyQuestion
+from grader.questions.base import as_text
+from grader.records import Mark, Result, rounded
+
+#: Fewer students than this agree by chance too often to doubt the key.
+ALARM_QUORUM = 3
+MAX_BARS = 12
+
+
+class QuestionRow(NamedTuple):
+    question: AnyQuestion
+    answered: int
+    #: The share of answers that are right.
+    right: float | None
+    #: The correlation between this question's points and those of the others.
+    discrimination: float | None
+
+
+class MistakeRow(NamedTuple):
+    mistake: Mistake
+    likely: int
+    possible: int
+
+
+class Overview:
+    def __init__(self, bank: Bank, results: Sequence[Result]) -> None:
+        self._bank, self._results = bank, results
+        self._values: Memo[tuple[str, Mark], str] = Memo(lambda pair: _value(bank.by_id[pair[0]], pair[1]))
+        self.max_score = rounded(sum(question.worth for question in bank.questions))
+        scores = sorted(float(result.score) for result in results)
+        self.mean = sum(scores) / len(scores) if scores else 0.0
+        self.median = (scores[len(scores) // 2] + scores[~(len(scores) // 2)]) / 2 if scores else 0.0
+        self.distribution = self._distribution(scores)
+        self.alarms: list[str] = []
+        self.questions = self._questions()
+        self.mistakes = self._mistakes()
+
+    def _distribution(self, scores: list[float]) -> list[tuple[str, int]]:
+        width = max(1, math.ceil(self.max_score / MAX_BARS))
+        counts = Counter(int(score // width) for score in scores)
+        bars = range(max([int(self.max_score // width), *counts]) + 1)[: 2 * MAX_BARS]
+        whole = width == 1 and all(score.is_integer() for score in scores)
+        return [(f"{bar * width}{'' if whole or bar * width >= self.max_score else '+'}", counts[bar]) for bar in bars]
+
+    def _questions(self) -> list[QuestionRow]:
+        columns = list(zip(*(result.marks.values() for result in self._results), strict=True))
+        pairs = list(zip(self._bank.questions, columns, strict=False))
+        points = {q.id: [float(mark.points) for mark in column] for q, column in pairs if q.points}
+        totals = list(map(math.fsum, zip(*points.values(), strict=True)))
+        rows = []
+        for question, column in pairs:
+            counts = {m: n for m, n in Counter(column).items() if m.status not in ("blank", "needs_review")}
+            answered = sum(counts.values())
+            right = sum(count for mark, count in counts.items() if mark.status == "correct")
+            if answered > 2 * right:
+                self._raise_alarm(question, counts, answered)
+            discrimination = _item_rest(points[question.id], totals) if question.points else None
+            rows.append(QuestionRow(question, answered, right / answered if answered else None, discrimination))
+        return rows
+
+    def _raise_alarm(self, question: AnyQuestion, counts: dict[Mark, int], answered: int) -> None:
+        rejected: Counter[str] = Counter()
+        for mark, count in counts.items():
+            if mark.status != "correct" and not mark.comment:
+                rejected[self._values[question.id, mark]] += count
+        for value, count in rejected.most_common(1):
+            if count >= ALARM_QUORUM and count > answered / 2:
+                self.alarms.append(f"{count} of {answered} answered {value} to '{question.id}', which the key rejects.")
+
+    def _mistakes(self) -> list[MistakeRow]:
+        likely: Counter[str] = Counter()
+        possible: Counter[str] = Counter()
+        for diagnoses, count in Counter(result.diagnoses for result in self._results).items():
+            sure = {name for each in diagnoses if each.confidence == "likely" for name in each.mistakes}
+            likely.update(dict.fromkeys(sure, count))
+            possible.update(dict.fromkeys({name for each in diagnoses for name in each.mistakes} - sure, count))
+        rows = [MistakeRow(m, likely[name], possible[name]) for name, m in self._bank.mistakes.items()]
+        rows = sorted((row for row in rows if row.likely or row.possible), key=lambda r: (-r.likely, -r.possible))
+        # Students with different variants, or an unstable mistake, agree on a cause but not on a value.
+        if rows and not self.alarms and rows[0].likely >= max(ALARM_QUORUM, len(self._results) // 2 + 1):
+            self.alarms.append(
+                f"{rows[0].likely} of {len(self._results)} made the same mistake: {rows[0].mistake.title}."
+            )
+        return rows
+
+    def unexplained(self) -> list[tuple[str, str, int]]:
+        """Wrong answers that no likely cause or slip accounts for: question, value and count, commonest first."""
+        sharing = Counter(id(result.marks) for result in self._results)
+        counts: Counter[tuple[str, str]] = Counter()
+        for result in {id(each.marks): each for each in self._results}.values():
+            blamed = [name for each in result.diagnoses if each.confidence == "likely" for name in each.questions]
+            for pair in result.marks.items():
+                mark = pair[1]
+                if mark.status in FAULTY and not (mark.slip or mark.comment or pair[0] in blamed):
+                    counts[pair[0], self._values[pair]] += sharing[id(result.marks)]
+        return sorted(((*pair, count) for pair, count in counts.items()), key=lambda row: (-row[2], row))
+
+
+def _value(question: AnyQuestion, mark: Mark) -> str:
+    """An answer at the digits that were asked for, so that 0.0128 and 0.013 are counted together."""
+    if question.type == "number" and mark.read_as:
+        return as_text(question.typed(mark.read_as))
+    return (mark.read_as or as_text(mark.text).strip())[:80]
+
+
+def _item_rest(points: list[float], totals: list[float]) -> float | None:
+    count, x, t = len(points), sum(points), sum(totals)
+    xx = sum(map(mul, points, points)) - x * x / count
+    xt = sum(map(mul, points, totals)) - x * t / count
+    rest = sum(map(mul, totals, totals)) - t * t / count - 2 * xt + xx
+    return (xt - xx) / math.sqrt(xx * rest) if min(xx, rest) > 1e-9 * count else None

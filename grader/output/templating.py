@@ -1,0 +1,85 @@
+"""The Jinja2 environment for a bank. A course's own templates/ overrides any of ours by name."""
+
+import re
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from urllib.parse import unquote
+
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    PackageLoader,
+    StrictUndefined,
+    TemplateError,
+)
+from markupsafe import Markup, escape
+
+from grader.bank import Bank
+from grader.bank.model import FIGURE
+from grader.bank.variants import fill, in_words
+from grader.errors import GraderError
+from grader.files import cache_folder
+from grader.questions.base import as_text
+from grader.records import Variant, rounded
+
+
+class Prose:
+    """The bank's Markdown as HTML."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+        self._html = dict(bank.html)
+
+    def block(self, text: str, variant: Variant | None = None, figures: Mapping[str, str] | None = None) -> Markup:
+        text = fill(text, variant or {})
+        if text not in self._html:
+            from grader.bank.markdown import to_html
+
+            self._html[text] = to_html(text, lambda source: self._bank.images.get(source, ""))
+
+        def place(match: re.Match[str]) -> str:
+            url = (figures or {}).get(unquote(match[1]))
+            return match[0].replace(f"figure:{match[1]}", str(escape(url)), 1) if url else ""
+
+        return Markup(FIGURE.sub(place, self._html[text]))
+
+    def inline(self, text: str, variant: Variant | None = None) -> Markup:
+        """For an option or a label, where `1.` or `> 0.5` is not the start of a list or a quotation."""
+        html = str(self.block(text, variant))
+        if html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>"):
+            return Markup(html[3:-4])
+        return Markup(html) if "\n" in text.strip() else escape(fill(text, variant or {}))
+
+
+def environment(bank: Bank) -> Environment:
+    folder = bank.path.parent
+    course = folder.parent if folder.name == "questions" else folder
+    env = Environment(
+        loader=ChoiceLoader([FileSystemLoader(course / "templates"), PackageLoader("grader_templates", ".")]),
+        bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
+        autoescape=lambda name: not (name or "").endswith(".txt"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    prose = Prose(bank)
+    env.filters.update(markdown=prose.block, inline=prose.inline, fill=fill, in_words=in_words, points=rounded)
+    env.filters["as_text"] = as_text
+    env.globals["asset"] = cache(lambda name: Markup(env.loader.get_source(env, name)[0]))  # type: ignore[union-attr]
+    return env
+
+
+@contextmanager
+def template_faults() -> Iterator[None]:
+    """A fault in a course's own template is the author's to fix, so it gets a message like any other."""
+    try:
+        yield
+    except TemplateError as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.endswith(".py")]
+        where = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+        raise GraderError(f"The template cannot be rendered: {error.message}", where) from None

@@ -1,0 +1,19 @@
+// Rows past the first few wait in a <template>, where the browser neither styles nor lays them out.
+const body = document.querySelector("#students tbody");
+const rows = [...body.rows, ...document.querySelector("#other-students").content.children];
+const [search, more, count] = ["#search", "#more", "#count"].map((id) => document.querySelector(id));
+const page = Math.max(body.rows.length, 1);
+let texts;
+
+function show(limit) {
+  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length) texts ??= rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
+  const found = rows.filter((_, index) => words.every((word) => texts[index].includes(word)));
+  body.replaceChildren(...found.slice(0, limit));
+  count.textContent = `Showing ${body.rows.length.toLocaleString()} of ${found.length.toLocaleString()}.`;
+  more.hidden = body.rows.length === found.length;
+}
+
+search.addEventListener("input", () => show(page));
+more.addEventListener("click", () => show(body.rows.length + page));
+show(page);
