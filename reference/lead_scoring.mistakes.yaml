@@ -37,6 +37,7 @@
 - id: target_as_feature
   title: The target is among the features
   common: true
+  unstable: true
   replace: numeric], prefix_sep
   with: numeric + ["converted"]], prefix_sep
   say: >-

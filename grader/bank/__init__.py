@@ -20,9 +20,8 @@ def load_bank(path: str | Path) -> Bank:
     name = hashlib.sha256(f"{path} {_code_version()}".encode()).hexdigest()
     cached = cache_folder("banks") / f"{name}.pickle"
     with suppress(OSError, EOFError, pickle.UnpicklingError):
-        bank: Bank
         inputs, bank = pickle.loads(cached.read_bytes())
-        if all(digest(file) == known for file, known in inputs.items()):
+        if isinstance(bank, Bank) and all(digest(file) == known for file, known in inputs.items()):
             return bank
 
     from grader.bank.build import BankBuilder

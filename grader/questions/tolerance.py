@@ -14,17 +14,20 @@ MAX_DIGITS = 30
 
 
 class Interval(NamedTuple):
-    """The numbers accepted for one right value, bounds included."""
+    """The numbers accepted for one right value."""
 
     key: Decimal
     low: Decimal
     high: Decimal
+    #: Bounds are included, except one that rounds away from the key: 0.0075 is 0.008, not 0.007.
+    excluded: Decimal | None = None
 
     def holds(self, value: Decimal) -> bool:
-        return self.low <= value <= self.high
+        return self.low <= value <= self.high and value != self.excluded
 
     def bounds(self) -> list[str]:
-        return [plain(self.low.normalize(EXACT)), plain(self.high.normalize(EXACT))]
+        """Low and high, and then the one of them that is not accepted, if there is one."""
+        return [plain(bound.normalize(EXACT)) for bound in self[1:] if bound is not None]
 
 
 def as_decimal(value: Value) -> Decimal | None:
@@ -111,7 +114,10 @@ class Tolerance:
             # Either side of a power of ten, a significant figure differs in size.
             below, above = self.step(nearest - step / 100) or step, self.step(nearest) or step
             low, high = min(size - step / 2, nearest - below / 2), max(size + step / 2, nearest + above / 2)
-            return Interval(key, low, high) if key >= 0 else Interval(key, -high, -low)
+            excluded = high if high > size + step / 2 else low if not nearest and size else None
+            if key >= 0:
+                return Interval(key, low, high, excluded)
+            return Interval(key, -high, -low, excluded and -excluded)
 
     def written(self, value: Decimal) -> str:
         """The value with the digits that a careful student would give."""
@@ -132,4 +138,5 @@ class Tolerance:
             round_to(interval.low, step, "ROUND_CEILING"),
             round_to(interval.high, step, "ROUND_FLOOR"),
         )
+        low, high = low + step * (low == interval.excluded), high - step * (high == interval.excluded)
         return f"{self.written(interval.key)} ({plain(low.normalize(EXACT))} to {plain(high.normalize(EXACT))})"
