@@ -21,9 +21,14 @@ LEAST_TOTAL_WEIGHT = 20
 #: What the first of each costs, and each further one, since they come in runs. In turn: a right answer that
 #: the cause would have changed; a wrong one for which it gives another value; a wrong one that it leaves alone.
 SPARED, CLASH, UNTOUCHED = (2.5, 0.4), (3.0, 1.0), (1.5, 0.3)
+#: A few runs do not show all that an unstable mistake can give, so a clash with one costs less.
+UNSTABLE_CLASH = (1.5, 1.0)
 NEAR_GAIN = 1.0
+#: A cousin of a mistake (the median for the mean) matches most of its numbers. So each miss must be
+#: outweighed by this many matches before a cause is blamed: a stable one, and an unstable one.
+MATCHES_PER_MISS = (8, 3)
 #: For each right answer that the cause leaves right, when nothing speaks against it; and at most.
-PATTERN = (0.15, 2.0)
+PATTERN = (0.2, 3.0)
 #: Rivals further behind the best than this are not worth a student's time.
 MARGIN = 7.0
 MAX_RIVALS = 3
@@ -44,13 +49,14 @@ class Diagnoser:
     def __init__(self, bank: Bank, key: Key) -> None:
         self._causes = key.causes
         self._common = {name for name, mistake in bank.mistakes.items() if mistake.common}
+        self._unstable = {name for name, mistake in bank.mistakes.items() if mistake.unstable}
         weights = {m.id: COMMON_WEIGHT if m.common else 1 for m in bank.mistakes.values() if not m.harmless}
         total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT)
         self._priors = {name: math.log(weight / total) for name, weight in weights.items()}
         self._were_run = {frozenset(cause.mistakes) for cause in key.causes}
 
     def __call__(self, evidence: Sequence[Evidence], all_slips: bool = False) -> tuple[Diagnosis, ...]:
-        """`all_slips`: every wrong answer could also be the right one written down badly."""
+        """`all_slips`: one slip, such as cutting digits off, would also explain every wrong answer."""
         wrong = [each for each in evidence if each.wrong]
         suspects = sorted({cause for each in wrong for cause in (*each.gains, *each.near)})
         cases = sorted((self._case((cause,), evidence) for cause in suspects), reverse=True)
@@ -79,16 +85,19 @@ class Diagnoser:
     def _case(self, causes: tuple[int, ...], evidence: Sequence[Evidence]) -> _Case:
         gains: dict[object, float] = {}
         explains = []
-        near = spared = clashes = untouched = right = 0
+        clashes = set()
+        near = spared = untouched = right = 0
         first, last = causes[0], causes[-1]
         for place, (_, wrong, identity, gain_of, is_near, against) in enumerate(evidence):
             if gain := gain_of.get(first) or gain_of.get(last):
-                gains[identity] = gain
+                gains[identity] = max(gain, gains.get(identity, 0))
                 if wrong:
                     explains.append(place)
             elif first in against or last in against:
-                clashes += wrong
-                spared += not wrong
+                if wrong:
+                    clashes.add(identity)
+                else:
+                    spared += 1
             elif not wrong:
                 right += 1
             elif first in is_near or last in is_near:
@@ -99,12 +108,15 @@ class Diagnoser:
         mistakes = tuple(name for cause in causes for name in self._causes[cause].mistakes)
         score = math.log(CATALOGUE_ODDS) + sum(map(self._priors.__getitem__, mistakes))
         score += sum(gains.values()) + near * NEAR_GAIN
-        for count, (opening, further) in ((spared, SPARED), (clashes, CLASH), (untouched, UNTOUCHED)):
+        stable = self._unstable.isdisjoint(mistakes)
+        clash = CLASH if stable else UNSTABLE_CLASH
+        for count, (opening, further) in ((spared, SPARED), (len(clashes), clash), (untouched, UNTOUCHED)):
             if count:
                 score -= opening + further * (count - 1)
-        if not spared + clashes + untouched:
+        if not (spared or clashes or untouched):
             score += min(right * PATTERN[0], PATTERN[1])
-        return _Case(score, mistakes, tuple(explains), near + clashes <= len(gains) / 2, causes)
+        firm = (near + len(clashes)) * MATCHES_PER_MISS[not stable] <= len(gains)
+        return _Case(score, mistakes, tuple(explains), firm, causes)
 
     def _side_by_side(self, cases: list[_Case], evidence: Sequence[Evidence]) -> list[_Case]:
         """Two mistakes that touch different answers need no run of their own to be recognised together."""
@@ -149,10 +161,14 @@ class Diagnoser:
         ]
         if wrong == 1:
             # One number cannot rank its causes, so start with what students most often do.
-            plausible.sort(key=lambda case: (len(case.mistakes), case.mistakes[0] not in self._common))
-        shown: list[_Case] = []
+            plausible.sort(key=lambda case: (not case.firm, len(case.mistakes), case.mistakes[0] not in self._common))
+        # An unstable mistake may give, by itself, what we saw only when it was paired with another.
+        leaders = self._unstable.intersection(plausible[0].mistakes if plausible else ())
+        shown = [case for case in cases if len(case.mistakes) == 1 and case.mistakes[0] in leaders]
+        if shown and shown[0].score < floor:
+            shown.insert(0, plausible[0])
         for case in plausible:
             simpler = (each for each in plausible if set(each.mistakes) < set(case.mistakes))
-            if not any(each.score >= case.score or wrong == 1 for each in simpler):
+            if case not in shown and not any(each.score >= case.score or wrong == 1 for each in simpler):
                 shown.append(case)
         return shown[:MAX_RIVALS]

@@ -9,8 +9,8 @@ from grader.questions import AnyQuestion
 from grader.questions.base import Clue, Outcome
 from grader.records import Cause, Key
 
-#: Digits past this share of a value differ between machines.
-NOISE = 1e-6
+#: Digits much finer than those asked for differ between machines, even for a stable computation.
+FINEST = 1 / 50
 #: A number that is wrong for another reason could fall anywhere in this many times its distance from the key,
 SPREAD = 6
 #: but wrong answers cluster, so no number is rarer than one in this many at the digits asked for.
@@ -19,6 +19,8 @@ RAREST = 100
 NEAR = 0.01
 #: The least that an unstable mistake's value moves between machines, as a share of its effect.
 LEAST_DRIFT = 0.03
+#: How often an unstable mistake gives a student exactly one of the values that it gave us.
+REPEATS = 0.5
 
 
 class Prediction(NamedTuple):
@@ -27,13 +29,15 @@ class Prediction(NamedTuple):
     low: float = math.nan
     high: float = math.nan
     labels: frozenset[str] = frozenset()
+    #: For an unstable cause, the numbers that its runs gave.
+    samples: tuple[float, ...] = ()
 
 
 class Evidence(NamedTuple):
     question: str
     wrong: bool
     #: Equal for two answers that repeat one number, which should count once.
-    identity: tuple[object, ...]
+    identity: object
     #: By cause: the log of how much better it accounts for this than chance does.
     gains: dict[int, float]
     near: frozenset[int]
@@ -65,21 +69,22 @@ class Part:
                     against += causes
             return Evidence(self._question, clue.wrong, (self, clue), gains, frozenset(), frozenset(against))
 
-        step = max(min(clue.typed, clue.asked), abs(number) * NOISE, 1e-12)
+        step = max(min(clue.typed, clue.asked), clue.asked * FINEST, 1e-300)
         distance = min((abs(number - right) for right in self._numbers), default=abs(number))
         deviates = clue.wrong or distance > step / 2
         spread = min(SPREAD * max(distance, step), RAREST * max(clue.asked, step))
-        for (low, high, _), causes in self._causes.items():
+        for (low, high, _, samples), causes in self._causes.items():
             gap = max(low - number, number - high)
             if gap <= step * 0.500001:
                 if deviates:
-                    gains |= dict.fromkeys(causes, math.log(max(spread / (high - low + step), 1.2)))
+                    repeats = sum(abs(number - sample) <= step / 2 for sample in samples) / (len(samples) or 1)
+                    density = max(1 / (high - low + step), REPEATS * repeats / step)
+                    gains |= dict.fromkeys(causes, math.log(max(spread * density, 1.2)))
             elif clue.wrong and gap <= max(NEAR * distance, clue.typed / 2):
                 near += causes
             else:
                 against += causes
-        identity = (number, *self._numbers[:1])
-        return Evidence(self._question, clue.wrong, identity, gains, frozenset(near), frozenset(against))
+        return Evidence(self._question, clue.wrong, number, gains, frozenset(near), frozenset(against))
 
 
 def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:
@@ -110,15 +115,14 @@ def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[i
         outcomes = [run[place] for run in own]
         if all(_same(outcome, right) for outcome in outcomes):
             continue
-        labels = {outcome.label for outcome in outcomes}
+        labels = frozenset(outcome.label for outcome in outcomes if outcome.label is not None)
         low, high = _span(own, place)
         if unstable and right.number is not None and not math.isnan(low):
             widths = [top - bottom for bottom, top in (_span(runs, place) for runs in borrowed)]
             margin = max([LEAST_DRIFT * abs(low - right.number), *widths]) * (1 if cause.samples else 2)
-            if right.label is not None and not cause.samples:
-                margin = 0  # An option that the pair picks need not be one that its member wavers between.
             low, high = low - margin, high + margin
-        predictions[place] = Prediction(low, high, frozenset(label for label in labels if label is not None))
+        samples = tuple(each.number for each in outcomes if unstable and each.number is not None)
+        predictions[place] = Prediction(low, high, labels, samples)
     return predictions
 
 
@@ -134,4 +138,4 @@ def _span(runs: list[Sequence[Outcome]], place: int) -> tuple[float, float]:
 def _same(outcome: Outcome, right: Outcome) -> bool:
     if outcome.number is None or right.number is None:
         return outcome == right
-    return math.isclose(outcome.number, right.number, rel_tol=NOISE / 10, abs_tol=1e-13)
+    return math.isclose(outcome.number, right.number, rel_tol=1e-7, abs_tol=1e-13)

@@ -103,7 +103,7 @@ class Marker(Reader):
         diagnoses: tuple[Diagnosis, ...] = ()
         if faulty and self.key.causes:
             evidence = [each for pair in by_id.items() for each in self._evidence[pair]]
-            diagnoses = self._diagnoser(evidence, all(mark.slip for mark in faulty))
+            diagnoses = self._diagnoser(evidence, all(mark.slip and mark.slip == faulty[0].slip for mark in faulty))
         return by_id, total(marks), diagnoses
 
     @cached_property
