@@ -76,6 +76,10 @@ class Assignment:
         """The student's key. Without one, that of the first variant."""
         return self.keys([self.bank.variants[0] if student is None else self.variant(student)], depth)[0]
 
+    @property
+    def built_keys(self) -> list[Key]:
+        return [key for _, key in list(self._keys.values())]
+
     def marker(self, key: Key) -> Marker:
         return self._markers[key]
 

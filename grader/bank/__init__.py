@@ -20,16 +20,15 @@ def load_bank(path: str | Path) -> Bank:
     name = hashlib.sha256(f"{path} {_code_version()}".encode()).hexdigest()
     cached = cache_folder("banks") / f"{name}.pickle"
     with suppress(OSError, EOFError, pickle.UnpicklingError):
-        inputs, bank = pickle.loads(cached.read_bytes())
-        if isinstance(bank, Bank) and all(digest(file) == known for file, known in inputs.items()):
+        bank = pickle.loads(cached.read_bytes())
+        if isinstance(bank, Bank) and all(digest(file) == known for file, known in bank.inputs.items()):
             return bank
 
     from grader.bank.build import BankBuilder
 
-    builder = BankBuilder(path)
-    bank = builder.build()
-    write_whole(cached, pickle.dumps((builder.inputs, bank)))
-    return bank
+    built = BankBuilder(path).build()
+    write_whole(cached, pickle.dumps(built))
+    return built
 
 
 @cache

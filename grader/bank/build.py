@@ -29,7 +29,6 @@ MAX_VARIANTS = 10_000
 class BankBuilder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        #: Every file that the bank was built from, with its digest.
         self.inputs: dict[str, str] = {}
         self.places: dict[tuple[str, ...], tuple[Path, int]] = {}
         self.document = self._document(path)
@@ -65,6 +64,7 @@ class BankBuilder:
             left_out=left_out,
             html={},
             images={},
+            inputs=self.inputs,
             places=self.places,
         )
         self._check_questions(bank)

@@ -130,12 +130,20 @@ class Bank:
     html: dict[str, str]
     #: Each image that the Markdown names, as a `data:` URL.
     images: dict[str, str]
+    #: Every file that it was built from, with its digest.
+    inputs: dict[str, str]
     #: File and line of each key, by its path: ("questions", id, field), ("mistakes", id) or (field,).
     places: dict[tuple[str, ...], tuple[Path, int]]
 
     @cached_property
     def by_id(self) -> dict[str, AnyQuestion]:
         return {question.id: question for question in self.questions}
+
+    @property
+    def templates(self) -> Path:
+        """The course's own templates: beside its questions/, or beside a bank that lies elsewhere."""
+        folder = self.path.parent
+        return (folder.parent if folder.name == "questions" else folder) / "templates"
 
     @property
     def names_figures(self) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
 
 from pydantic import Field, TypeAdapter
 
+from grader.bank.decisions import Decisions
 from grader.bank.model import Data, Edit, Late, Mistake, needs_time_zone
 from grader.errors import FieldError
 from grader.questions import TYPES, AnyQuestion
@@ -73,8 +74,11 @@ class BankFile(Strict):
                 raise FieldError(name, f"'{name}' applies to a reference solution. Add 'reference:'.")
 
 
-def json_schema(name: Literal["bank", "mistakes"]) -> dict[str, Any]:
-    schema = TypeAdapter(BankFile if name == "bank" else list[Mistake]).json_schema()
+SCHEMAS: dict[str, Any] = {"bank": BankFile, "mistakes": list[Mistake], "decisions": Decisions}
+
+
+def json_schema(name: str) -> dict[str, Any]:
+    schema = TypeAdapter(SCHEMAS[name]).json_schema()
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_as_editors_see_it(schema)}
 
 

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.files import cache_folder, digest, write_whole
-from grader.key.job import Job, Run, installed
+from grader.key.job import Job, Run, failed, installed
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 #: Raise it when the same job would give another run.
 RUN_FORMAT = 1
+OUT_OF_TIME = failed("There was no time left to run it.")
 
 
 def cores() -> int:
@@ -37,18 +38,18 @@ class Runner:
     #: How many runs were carried out, not found in the cache.
     executed: int = 0
 
-    def run(self, jobs: Sequence[Job]) -> list[Run]:
+    def run(self, jobs: Sequence[Job], seconds: float | None = None) -> list[Run]:
         """The first job is the unedited reference. It runs alone, here, and shows which files the rest need.
 
-        If it fails, so do they.
+        If it fails, so do they. Any that has not started after `seconds` comes back as OUT_OF_TIME.
         """
         folder, versions = cache_folder("runs"), installed()
         files = [folder / f"{_name(job)}.json" for job in jobs]
         runs = {file: run for file, job in zip(files, jobs, strict=True) if (run := self._load(file, job, versions))}
         missing = {file: job for file, job in zip(files, jobs, strict=True) if file not in runs}
         if missing:
-            self._execute(missing, files[0], runs)
-        return [runs.get(file) or runs[files[0]] for file in files]
+            self._execute(missing, files[0], runs, seconds)
+        return [runs.get(file, runs[files[0]] if runs[files[0]].error else OUT_OF_TIME) for file in files]
 
     def _load(self, file: Path, job: Job, versions: dict[str, str]) -> Run | None:
         with suppress(OSError, ValueError, TypeError):
@@ -60,7 +61,7 @@ class Runner:
             return run if unchanged and run.libraries.items() <= versions.items() else None
         return None
 
-    def _execute(self, missing: dict[Path, Job], first: Path, runs: dict[Path, Run]) -> None:
+    def _execute(self, missing: dict[Path, Job], first: Path, runs: dict[Path, Run], seconds: float | None) -> None:
         from concurrent.futures import ThreadPoolExecutor, as_completed
 
         from grader.key.execute import execute, start_workers
@@ -96,8 +97,11 @@ class Runner:
             }
             for future in futures:
                 stack.callback(future.cancel)
-            for future in as_completed(futures):
-                keep(futures[future], future.result())
+            with suppress(TimeoutError):
+                for future in as_completed(futures, seconds):
+                    keep(futures[future], future.result())
+        if missing:
+            report(total, total)
 
 
 def _name(job: Job) -> str:

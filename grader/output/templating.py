@@ -56,10 +56,8 @@ class Prose:
 
 
 def environment(bank: Bank) -> Environment:
-    folder = bank.path.parent
-    course = folder.parent if folder.name == "questions" else folder
     env = Environment(
-        loader=ChoiceLoader([FileSystemLoader(course / "templates"), PackageLoader("grader_templates", ".")]),
+        loader=ChoiceLoader([FileSystemLoader(bank.templates), PackageLoader("grader_templates", ".")]),
         bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
         autoescape=lambda name: not (name or "").endswith(".txt"),
         undefined=StrictUndefined,

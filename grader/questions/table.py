@@ -61,7 +61,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
         return self._rows(cells) if self.rows and self.columns else cells
 
     def read(self, answer: Answer, decimal_comma: bool = False) -> Cells:
-        texts = self._split(answer, self.height, self.width)
+        texts = self.cell_texts(answer)
         names = [name for row in self.cell_names() for name in row]
         cells: list[Number | None] = []
         for name, text in zip(names, texts, strict=True):
@@ -70,6 +70,9 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
             except Unreadable as error:
                 raise Unreadable(f"Cell {name}: {error}") from None
         return tuple(cells)
+
+    def cell_texts(self, answer: Answer) -> list[str]:
+        return self._split(answer, self.height, self.width)
 
     def _split(self, answer: Answer, height: int, width: int) -> list[str]:
         """The texts of `height` rows of `width` cells, however they were entered."""

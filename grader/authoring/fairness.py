@@ -1,0 +1,73 @@
+"""Keys that a student who did everything right could still miss: ties, and values on a rounding edge."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from grader.key.build import KeyBuilder, passes
+from grader.key.edits import Change, overlap
+from grader.key.rewrite import Offsets, assigned
+from grader.questions import AnyQuestion
+from grader.questions.options import OptionsQuestion
+from grader.questions.tolerance import Tolerance, round_to
+from grader.records import Key
+
+#: As shares of the last digit asked for: near enough to mention, and near enough for a CPU to decide.
+NEAR_EDGE, ON_EDGE = Decimal("0.05"), Decimal("0.01")
+
+
+def edges(question: AnyQuestion, key: Key, within: Decimal) -> Iterator[str]:
+    if isinstance(question, Tolerance) and question.value:
+        for outcome in question.outcomes(key.accepted[question.id][0]):
+            value = Decimal(repr(outcome.number))
+            step = question.step(value)
+            if step and step / 2 - abs(value - round_to(value, step)) <= step * within:
+                yield f"'{question.id}' is {value:.8g}, on a rounding edge at {question.rule}"
+
+
+def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
+    """For each key, the options that are right only because they come first among equals.
+
+    The reference is run once more with every search for a maximum or minimum going backwards.
+    """
+    questions = [each for each in builder.bank.questions if isinstance(each, OptionsQuestion) and each.value]
+    changes = [change for index, text in enumerate(builder.texts) for change in _backwards(index, text)]
+    found: list[list[str]] = [[] for _ in keys]
+    if not questions or not changes or not keys or overlap(changes):
+        return found
+    jobs = [builder.job(keys[0].variant), *(builder.job(key.variant, changes) for key in keys)]
+    for key, run, messages in zip(keys, builder.runner.run(jobs)[1:], found, strict=True):
+        for question in questions if not run.error else ():
+            other, accepted = builder.values(run)[question.id], key.accepted[question.id]
+            if not passes(question, other, question.solve(accepted)):
+                messages.append(
+                    f"'{question.id}' is a tie between {question.typed(accepted[0])} and {question.typed(other)}"
+                )
+    return found
+
+
+def _backwards(index: int, text: str) -> Iterator[Change]:
+    try:
+        tree = ast.parse(text)
+    except SyntaxError:
+        return
+    span = Offsets(text)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare) and len(test.ops) == 1:
+            # if score > best: best = score
+            kept = {name for statement in node.body for name in assigned(statement)}
+            signs = {ast.Gt: ">=", ast.GtE: ">", ast.Lt: "<=", ast.LtE: "<"}
+            sides = [ast.unparse(test.left), ast.unparse(test.comparators[0])]
+            if type(test.ops[0]) in signs and kept.intersection(sides):
+                yield Change(index, *span(test), f"({sides[0]}) {signs[type(test.ops[0])]} ({sides[1]})")
+        elif isinstance(node, ast.Call):
+            name, code = ast.unparse(node.func).rpartition(".")[2], list(map(ast.unparse, node.args))
+            keywords = [ast.unparse(each) for each in node.keywords]
+            receiver = ast.unparse(node.func).rpartition(".")[0]
+            if name in ("max", "min", "sorted") and len(code) == 1 and any(k.startswith("key=") for k in keywords):
+                yield Change(index, *span(node), f"{name}(list({code[0]})[::-1], {', '.join(keywords)})")
+            elif name in ("argmax", "argmin") and len(code) <= 1 and not keywords:
+                search = f"lambda a: len(a) - 1 - __import__('numpy').{name}(list(a)[::-1])"
+                yield Change(index, *span(node), f"({search})({code[0] if code else receiver})")
+            elif name in ("idxmax", "idxmin") and not code and not keywords:
+                yield Change(index, *span(node), f"{receiver}.iloc[::-1].{name}()")

@@ -1,0 +1,68 @@
+"""A mistake's title and `say:` are shown before the answers are out, so they must not hold one."""
+
+import re
+from collections.abc import Iterator
+
+from grader.bank import Bank
+from grader.bank.variants import fill
+from grader.errors import GraderError
+from grader.questions import AnyQuestion
+from grader.questions.options import OptionsQuestion
+from grader.questions.tolerance import Tolerance
+from grader.questions.typed import Number, number_or_none
+from grader.records import Key
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d*\.?\d+(?:[eE]-?\d+)?(?:\s?%)?(?!\w|\.\d)")
+#: Shorter words, and 0 and 1, turn up in any sentence. They count only where they are announced.
+_SHORTEST_WORD = 4
+_ANNOUNCED = r"(?:answer is|should get|should be|comes to)\W+"
+
+
+def giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
+    graded = [question for question in bank.questions if question.points and question.id in key.accepted]
+    for mistake in bank.mistakes.values() if not bank.practice else ():
+        for field in ("title", "say"):
+            text = fill(getattr(mistake, field), key.variant)
+            for question in graded:
+                if found := next(_answers_in(text, question, bank, key), None):
+                    yield GraderError(
+                        f"Mistake '{mistake.id}': its '{field}' holds '{found}', which answers '{question.id}'. "
+                        "Describe the fix without the result, or move that to the question's explanation.",
+                        bank.where("mistakes", mistake.id, field),
+                    )
+
+
+def _numbers(text: str) -> dict[str, Number]:
+    return {token: number for token in _NUMBER.findall(text) if (number := number_or_none(token))}
+
+
+def _answers_in(text: str, question: AnyQuestion, bank: Bank, key: Key) -> Iterator[str]:
+    def says(word: str) -> bool:
+        plain = len(word) >= _SHORTEST_WORD or (word.isdigit() and int(word) > 1)
+        pattern = rf"{'(?<![a-z0-9_.])' if plain else _ANNOUNCED}{re.escape(word)}(?!\w|\.\d)"
+        return bool(re.search(pattern, text.replace("`", ""), re.IGNORECASE))
+
+    solution = question.solve(key.accepted[question.id])
+    if isinstance(question, Tolerance):
+        # A number that the task itself states is no secret, even if it happens to be an answer too.
+        stated = {each.value for each in _numbers(fill(f"{bank.instructions} {question.prompt}", key.variant)).values()}
+        parts = [each.number for each in question.outcomes(question.plain(key.accepted[question.id][0]))]
+        for token, number in _numbers(text).items():
+            if number.value not in stated and (number.value not in (0, 1) or says(token)):
+                in_percent = token.endswith("%") and getattr(question, "unit", "") == "%"
+                value = number.value * 100 if in_percent else number.value
+                if any(question.interval(part).holds(value) for part in parts):
+                    yield token
+    elif isinstance(question, OptionsQuestion):
+        by_number = {i for each in _numbers(text).values() if each.value not in (0, 1) for i in _equal(question, each)}
+        named = [o.text for i, o in enumerate(question.choices) if i in by_number or says(o.text.replace("`", ""))]
+        typed = question.typed(key.accepted[question.id][0])
+        right = {typed} if isinstance(typed, str) else set(map(str, typed))
+        if len(named) < len(question.choices) and right <= set(named):
+            yield ", ".join(sorted(right))
+    else:
+        yield from filter(says, solution.values())
+
+
+def _equal(question: OptionsQuestion[object, object], number: Number) -> list[int]:
+    return [index for index, option in question.numbers.items() if option.value == number.value]

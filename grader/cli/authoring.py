@@ -1,0 +1,139 @@
+"""grader init, check, suggest and schema"""
+
+import json
+import shlex
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader import Assignment, GraderError, Result
+from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
+
+if TYPE_CHECKING:
+    from grader.authoring.check import Findings
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
+    """Start a small course that grades at once."""
+    from grader.authoring.starter import start_course
+
+    start_course(folder)
+    say(f"Started a course. Try it:\n\n  cd {shlex.quote(str(folder))}")
+    say("  grader grade questions/rentals.yaml submissions/rentals")
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["bank", "mistakes", "decisions"]))
+def schema(name: str) -> None:
+    """Print a JSON Schema, for an editor to complete and check files."""
+    from grader.bank.schema import json_schema
+
+    click.echo(json.dumps(json_schema(name), indent=1))
+
+
+def _results(assignment: Assignment, submissions: tuple[Path, ...], reading: dict[str, Any]) -> list[Result]:
+    batch = assignment.read(*submissions, **reading)
+    for source, reason, _ in batch.failures:
+        warn(f"Not read: {source}: {reason}")
+    return assignment.grade(batch, figures=False).results if batch.sheets else []
+
+
+@click.command()
+@with_assignment
+@click.argument("submissions", nargs=-1, type=PATH)
+@reading_options
+def check(assignment: Assignment, submissions: tuple[Path, ...], **reading: Any) -> None:
+    """Look for faults in a bank, and show what it catches."""
+    from grader.authoring.check import check as check_bank
+    from grader.output.overview import Overview
+
+    findings = check_bank(assignment)
+    say(assignment.bank.title, bold=True)
+    _describe(assignment, findings)
+    if submissions and not findings.faults:
+        overview = Overview(assignment.bank, _results(assignment, submissions, reading))
+        _section("The key may be wrong", overview.alarms)
+        rows = [f"{count:>4} × {name} = {value}" for name, value, count in overview.unexplained()]
+        if rows:
+            say("\nUnexplained wrong answers, for `grader suggest`", bold=True)
+            say_some(rows, "values")
+    say()
+    for fault in findings.faults[:-1]:
+        warn(f"Error: {fault}")
+    if findings.faults:
+        raise findings.faults[-1]
+    say("No faults.", fg="green")
+
+
+def _section(heading: str, lines: list[str]) -> None:
+    if lines:
+        say(f"\n{heading}", bold=True)
+        for line in lines:
+            say(
+                textwrap.fill(
+                    line,
+                    100,
+                    initial_indent="  ",
+                    subsequent_indent="      ",
+                    break_long_words=False,
+                    break_on_hyphens=False,
+                )
+            )
+
+
+def _describe(assignment: Assignment, findings: "Findings") -> None:
+    if assignment.bank.mistakes:
+        catches = [f"{name}: {', '.join(caught) or 'none'}" for name, caught in findings.catches.items()]
+        _section("What each question catches", catches)
+    _section("No question catches", [", ".join(findings.uncaught)] * bool(findings.uncaught))
+    _section("Only optional working catches, so these cost no points", [", ".join(findings.free)] * bool(findings.free))
+    _section(
+        "The graded answers cannot tell these apart",
+        [
+            f"{' and '.join(names)}: "
+            + (
+                f"separated by {', '.join(working[:4])}"
+                if working
+                else "no question separates them; ask for a step where they differ"
+            )
+            for names, working in findings.confusable
+        ],
+    )
+    if findings.tolerances and findings.catches and assignment.bank.mistakes:
+        say("\nTolerances", bold=True)
+        rows = [
+            (name, assignment.bank.by_id[name].describe()["rule"], best) for name, best in findings.tolerances.items()
+        ]
+        say_table([("question", "now", "recommended"), *rows])
+    _section("Worth a look", findings.advice)
+
+
+@click.command()
+@with_assignment
+@click.argument("submissions", nargs=-1, type=PATH)
+@click.option("--seconds", default=35.0, show_default=True, type=click.FloatRange(min=1), help="The time budget.")
+@click.option("--top", default=10, show_default=True, type=click.IntRange(min=1), help="How many to print.")
+@reading_options
+def suggest(assignment: Assignment, submissions: tuple[Path, ...], seconds: float, top: int, **reading: Any) -> None:
+    """Find mistakes that nobody has listed, as YAML to paste."""
+    from grader.authoring.suggest import as_yaml
+    from grader.authoring.suggest import suggest as search
+
+    results = _results(assignment, submissions, reading)
+    if submissions and not results:
+        raise GraderError("No submission could be read.")
+    found, tried, untried, unexplained = search(assignment, results, seconds)
+    for text in as_yaml(assignment.bank, found[:top], bool(results)):
+        say(text)
+    warn(
+        f"# Ran {tried} mutants; {len(found)} change an answer in a new way"
+        + f", and --top shows {top}." * (len(found) > top)
+    )
+    if untried:
+        warn(f"# There was no time for {untried} more. Run this again to go on, or raise --seconds.")
+    if results:
+        warn(f"# {unexplained} student(s) had wrong answers with no likely cause.")
