@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from grader.cli.authoring import check, init, schema, suggest
+from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.key import key
 from grader.cli.shared import warn
@@ -23,7 +25,7 @@ class _Commands(click.Group):
         ctx.exit(1)
 
 
-@click.group(cls=_Commands, commands=[grade, key], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=[check, export, init, schema, suggest, grade, key], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="quiz-grader")
 def main() -> None:
     """Grade quizzes and numeric homework, and say which mistake produced a wrong answer."""

@@ -39,8 +39,11 @@ class SubmissionReader:
     def _matcher(self) -> ColumnMatcher:
         return ColumnMatcher(self._bank, self._columns)
 
-    def read(self, paths: Iterable[str | Path]) -> Batch:
-        """Every sheet in these files, folders and zips. A bad file is listed and never stops the rest."""
+    def read(self, paths: Iterable[str | Path], owner: Sheet | None = None) -> Batch:
+        """Every sheet in these files, folders and zips. A bad file is listed and never stops the rest.
+
+        `owner` says whose they all are, where that is known for certain.
+        """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
         for path in dict.fromkeys(Path(each).absolute() for each in paths):
@@ -48,6 +51,7 @@ class SubmissionReader:
                 if isinstance(source, Failure):
                     batch.failures.append(source)
                     continue
+                source = source._replace(owner=owner or source.owner)
                 try:
                     found = self._read(source)
                 except GraderError as error:

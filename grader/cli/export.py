@@ -1,0 +1,39 @@
+"""grader export"""
+
+from pathlib import Path
+
+import click
+
+from grader import Assignment, read_roster
+from grader.cli.shared import PATH, say, with_assignment
+from grader.files import write_whole
+
+
+@click.command()
+@with_assignment
+@click.option("--to", "target", required=True, type=click.Choice(["moodle", "qti", "gradescope"]))
+@click.option("--out", required=True, type=PATH, help="The file to write.")
+@click.option("--roster", type=PATH, help="For Gradescope: turns its email addresses into your ids.")
+def export(assignment: Assignment, target: str, out: Path, roster: Path | None) -> None:
+    """Write Moodle XML, a QTI package for Canvas, or a Gradescope autograder."""
+    bank = assignment.bank
+    if target == "gradescope":
+        from grader.gradescope import autograder_zip
+
+        content = autograder_zip(assignment, read_roster(roster) if roster else None)
+        notes = ["Gradescope counts the submission that the student activates, so 'attempts' and 'keep' do not apply."]
+        notes *= bool(bank.attempts or bank.keep != "last")
+        if len(bank.variants) > 1 and not roster:
+            notes.append("Variants follow each student's email address. If you use other ids, pass --roster.")
+    else:
+        from grader.output.moodle import moodle_xml
+        from grader.output.qti import qti_zip
+
+        keys = assignment.keys(bank.variants, "mistakes")
+        keys = [assignment.marker(key).key for key in keys]
+        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, assignment.data.handouts())
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(out, content)
+    say(f"Wrote {out}.")
+    for note in notes:
+        say(f"- {note}")
