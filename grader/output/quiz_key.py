@@ -1,0 +1,69 @@
+"""What a practice page knows of the key. Python decides here; the page's script only looks answers up."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from grader.bank import Mistake
+from grader.marking.evidence import Prediction, predict
+from grader.marking.marker import Marker
+from grader.output.disclosure import Disclosure
+from grader.output.quiz_texts import by_variant
+from grader.questions import AnyQuestion
+from grader.questions.number import NumberQuestion
+from grader.questions.tolerance import Interval, Tolerance
+from grader.questions.typed import Number
+from grader.records import Sheet
+
+
+class PracticeKey:
+    """One marker for each variant on the page."""
+
+    def __init__(self, markers: Sequence[Marker]) -> None:
+        self.bank = markers[0].bank
+        self.variants = [marker.key.variant for marker in markers]
+        disclose = Disclosure(self.bank, "full")
+        shown = [disclose(marker(Sheet("", {}))).items for marker in markers]
+        #: By question, for each variant: what "Show answer" shows, and what marking looks up.
+        self.items = dict(zip(self.bank.by_id, zip(*shown, strict=True), strict=True))
+        self.lookups = {q.id: [_lookup(q, marker) for marker in markers] for q in self.bank.questions}
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        used = {cause["id"] for each in self.lookups.values() for lookup in each for cause in lookup["causes"]}
+        return [mistake for mistake in self.bank.mistakes.values() if mistake.id in used]
+
+    def data(self) -> list[dict[str, Any]]:
+        return list(map(by_variant, self.lookups.values()))
+
+
+def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
+    bank, key, solution = marker.bank, marker.key, marker.solutions[question.id]
+    # One answer cannot speak for two mistakes at once, so pairs stay out.
+    singles = [(bank.mistakes[cause.mistakes[0]], cause) for cause in key.causes if len(cause.mistakes) == 1]
+    causes = [
+        {"id": mistake.id, "parts": {place: _part(question, each) for place, each in predictions.items()}}
+        for mistake, cause in sorted(singles, key=lambda pair: not pair[0].common)
+        if (predictions := predict(question, cause, bank, key))
+    ]
+    slips = list(_slips(question, solution)) if isinstance(question, NumberQuestion) else []
+    return question.reveal(solution) | {"causes": causes, "slips": slips}
+
+
+def _part(question: AnyQuestion, prediction: Prediction) -> dict[str, list[str]]:
+    """What a student who made the mistake would give: a label, or a number to the digits asked for."""
+    if not isinstance(question, Tolerance) or not prediction.low <= prediction.high:
+        return {"labels": sorted(prediction.labels)}
+    low, high = Decimal(repr(prediction.low)), Decimal(repr(prediction.high))
+    if question.modes:
+        low, high = question.interval(prediction.low).low, question.interval(prediction.high).high
+    return {"bounds": Interval(low, low, high).bounds()}
+
+
+def _slips(question: NumberQuestion, solution: list[Interval]) -> Iterator[dict[str, Any]]:
+    """The slips that move the whole accepted interval, each worded by the question itself."""
+    right = solution[0]
+    for offset, factor in ((0, "-1"), (0, "100"), (0, "0.01"), (1, "-1")):
+        key, *ends = (offset + Decimal(factor) * each for each in (right.key, right.low, right.high))
+        if say := question.slip(Number(key), solution):
+            yield {"bounds": Interval(key, min(ends), max(ends)).bounds(), "say": say}

@@ -1,0 +1,62 @@
+"""A bank's texts on a page that carries several variants, without a copy of the page for each."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.bank import Bank
+from grader.bank.model import PLACEHOLDER
+from grader.bank.variants import fill
+from grader.output.templating import Prose
+from grader.records import Variant
+
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+
+
+def by_variant(values: Iterable[Any]) -> dict[str, Any]:
+    """A value for each variant, with each distinct one written once."""
+    distinct: dict[str, tuple[int, Any]] = {}
+    pick = [distinct.setdefault(repr(value), (len(distinct), value))[0] for value in values]
+    return {"each": [value for _, value in distinct.values()]} | ({"pick": pick} if len(distinct) > 1 else {})
+
+
+class Texts:
+    """Renders texts for the variant that shows first, and notes in `slots` how to redo those that vary."""
+
+    def __init__(self, bank: Bank, variants: Sequence[Variant], first: Variant) -> None:
+        self._prose, self._variants, self._first = Prose(bank), variants, first
+        self.slots: list[str | dict[str, Any]] = []
+
+    def block(self, text: str) -> Markup:
+        return self._text("div", self._prose.block, text)
+
+    def inline(self, text: str) -> Markup:
+        return self._text("span", self._prose.inline, text)
+
+    def each(self, htmls: Sequence[Markup]) -> Markup:
+        """For what comes from the key, and so is given for every variant."""
+        return htmls[0] if len(set(htmls)) == 1 else self._slot("div", htmls[0], by_variant(htmls))
+
+    def _text(self, tag: str, render: Callable[[str, Variant], Markup], text: str) -> Markup:
+        html = render(text, self._first)
+        names = list(dict.fromkeys(PLACEHOLDER.findall(text)))
+        if not names or len(self._variants) == 1:
+            return html
+        # Rendered with numbers in their place, since braces would vanish in a formula.
+        stand_ins = {name: f"7391{index:04}4826" for index, name in enumerate(names)}
+        template = str(render(text, stand_ins))
+        for name, number in stand_ins.items():
+            template = template.replace(number, f"{{{{{name}}}}}")
+        # A value may itself be Markdown or LaTeX. One digit renders like another, so try one value of each shape.
+        shapes = {tuple(re.sub("[0-9]", "0", str(v[name])) for name in names): v for v in self._variants}
+        swaps = all(
+            fill(template, {name: str(variant[name]).translate(_ESCAPES) for name in names}) == render(text, variant)
+            for variant in shapes.values()
+        )
+        return self._slot(tag, html, template if swaps else by_variant(render(text, v) for v in self._variants))
+
+    def _slot(self, tag: str, html: Markup, content: str | dict[str, Any]) -> Markup:
+        self.slots.append(content)
+        return Markup(f'<{tag} data-slot="{len(self.slots) - 1}">{html}</{tag}>')

@@ -1,0 +1,297 @@
+// A graded quiz: it reads answers, and downloads or submits them. It has nothing to mark them with.
+const PATIENCE = 30_000;
+const TYPING_PAUSE = 600;
+
+// What the server said, as against a failure to reach it.
+class Refusal extends Error {}
+
+async function request(url, body) {
+  const response = await fetch(url, {
+    method: body ? "POST" : "GET",
+    headers: { Accept: "application/json", ...(body && { "Content-Type": "application/json" }) },
+    body: body && JSON.stringify(body),
+    // A personal link also serves a page, which a cache might hand back instead.
+    cache: "no-store",
+    signal: AbortSignal.timeout?.(PATIENCE),
+  });
+  const reply = await response.json().catch(() => null);
+  if (response.ok && reply) return reply;
+  if (typeof reply?.detail === "string") throw new Refusal(reply.detail);
+  throw new Error(response.status);
+}
+
+function isUnder(link, server) {
+  try {
+    const [url, base] = [new URL(link), new URL(server)];
+    return url.origin === base.origin && url.pathname.startsWith(base.pathname.replace(/\/?$/, "/"));
+  } catch {
+    return false;
+  }
+}
+
+const alike = (a, b) =>
+  a && b && typeof a === "object" && typeof b === "object"
+    ? Object.keys(a).length === Object.keys(b).length && Object.keys(a).every((name) => alike(a[name], b[name]))
+    : a === b;
+
+class GradedQuiz extends Quiz {
+  start(server) {
+    const { parts, data } = this;
+    this.server = data.submit ? "" : server || data.server;
+    this.submitUrl = data.submit;
+    parts["no-script"].remove();
+    parts.download.onclick = () => this.download();
+    parts.submit.onclick = () => this.review();
+    parts.clear.onclick = () => this.ask(para("This clears all your answers from this page."), "Clear them", () => this.clear(), parts.clear);
+    for (const question of this.questions) this.listen(question);
+    if (this.server || this.submitUrl) {
+      parts.submit.hidden = false;
+      parts.download.className = "";
+      parts.download.textContent = "Download a copy";
+      parts.promise.textContent = "Nothing is marked or handed in until you submit and get a receipt.";
+    }
+    if (this.server) this.askForLink();
+    else if (data.student) this.open(data.student, 0);
+    else this.askForId();
+  }
+
+  listen(question) {
+    let timer;
+    question.element.addEventListener("input", () => {
+      this.save();
+      this.changed();
+      clearTimeout(timer);
+      timer = setTimeout(() => this.echo(question), TYPING_PAUSE);
+    });
+    question.element.addEventListener("change", () => this.echo(question));
+  }
+
+  // Shows the identity field. With `enter`, the questions wait until it has accepted what was typed.
+  identify(memory, enter) {
+    const { identity, paper } = this.parts;
+    const [field, problem] = [identity.querySelector("input"), identity.querySelector(".problem")];
+    const attempt = async (event) => {
+      const text = field.value;
+      problem.textContent = "";
+      try {
+        await enter(text, () => text === field.value);
+        memory.set(text);
+        if (event) Object.assign(paper, { tabIndex: -1 }).focus();
+      } catch (error) {
+        problem.textContent = error instanceof Refusal ? error.message : "The server could not be reached. Try again.";
+      }
+    };
+    field.value = memory.get() ?? "";
+    identity.hidden = false;
+    this.parts.continue.hidden = !enter;
+    paper.hidden = Boolean(enter);
+    field.oninput = () => {
+      problem.textContent = "";
+      memory.set(enter ? "" : field.value);
+      if (!enter) return;
+      paper.hidden = true;
+      this.parts.whose.textContent = "";
+      this.parts.notes.hidden ||= Boolean(this.server);
+    };
+    if (!enter) return;
+    this.parts.continue.onclick = attempt;
+    field.onkeydown = (event) => {
+      if (event.key === "Enter" && !event.isComposing) attempt(event);
+    };
+    if (field.value) attempt();
+  }
+
+  askForId() {
+    const { bank, variants } = this.data;
+    const memory = remembered("localStorage", bank);
+    if (variants.length === 1) {
+      this.identify(memory);
+      return this.open("", 0);
+    }
+    this.identify(memory, (text) => {
+      const student = visible(text);
+      if (!student) throw new Refusal("Type your student id first.");
+      this.open(student, lottery(bank, student, variants.map(([name]) => name)));
+    });
+  }
+
+  askForLink() {
+    const { parts, data } = this;
+    parts["who-label"].textContent = "Your personal link";
+    parts.identity.querySelector(".hint").textContent = `Paste the link that the course sent you. It starts with ${this.server}`;
+    // The link is a secret, so it is forgotten with the tab.
+    this.identify(remembered("sessionStorage", data.bank, this.server), async (text, isCurrent) => {
+      const link = text.trim();
+      if (!isUnder(link, this.server)) throw new Refusal(`That is not a link to ${this.server}`);
+      const { student, bank, variant, notes } = await request(link);
+      if (!isCurrent()) throw new Refusal("");
+      if (bank !== data.bank) throw new Refusal(`That link is for another quiz, ${bank}.`);
+      const index = data.variants.findIndex(([name]) => alike(JSON.parse(name), variant ?? {}));
+      if (index < 0) throw new Refusal("This page does not have your values. Open your link by itself instead.");
+      parts.notes.replaceChildren(...(notes ?? []).map((note) => para(note)));
+      parts.notes.hidden = !notes?.length;
+      this.submitUrl = link;
+      this.open(student, index);
+    });
+  }
+
+  open(student, variant) {
+    this.student = student;
+    this.draft = remembered("localStorage", this.data.bank, student);
+    this.showVariant(variant);
+    this.showWhose(student);
+    this.tell();
+    const stored = new Map(Object.entries(this.data.stored ?? {}));
+    for (const question of this.questions) question.fill(...(stored.get(question.id) ?? []));
+    // A draft notes which submission it grew from. If another has been stored since, that one is newer.
+    this.base = stored.size ? this.fingerprint(this.answers) : "";
+    const draft = this.draft.get();
+    if (draft && (!stored.size || draft.base === this.base)) {
+      this.base = draft.base;
+      this.fill(draft.answers);
+    }
+    for (const question of this.questions) this.echo(question);
+    this.parts.paper.hidden = false;
+  }
+
+  fingerprint(answers) {
+    return sha256(JSON.stringify(answers)).join();
+  }
+
+  save() {
+    this.draft.set({ base: this.base, answers: this.answers });
+  }
+
+  clear() {
+    this.fill();
+    this.save();
+    for (const question of this.questions) this.echo(question);
+  }
+
+  // A receipt stays, but must not seem to cover later edits. Any other outcome is simply out of date.
+  changed() {
+    const { outcome } = this.parts;
+    if (!outcome.querySelector(".receipt")) this.tell();
+    else if (!outcome.querySelector(".caution")) {
+      outcome.prepend(card("caution", para("You have changed your answers since this receipt. Submit again to hand them in.")));
+    }
+  }
+
+  echo(question) {
+    const echo = question.element.querySelector(".echo");
+    if (!echo) return;
+    const { problem, shown } = question.read();
+    const text = problem ? `! ${problem}` : shown ? `Read as ${shown}` : "";
+    if (echo.textContent !== text) echo.textContent = text;
+    echo.classList.toggle("problem", Boolean(problem));
+    if (question.controls.length === 1) question.controls[0].setAttribute("aria-invalid", Boolean(problem));
+  }
+
+  // Each answer, and how it was read: `readings` has the server's words for it, by question.
+  table(readings) {
+    const rows = this.questions.map((question) => {
+      const { text, read_as: readAs, problem, status } = readings(question) ?? {};
+      const typed = [text ?? ""].flat().map((part) => [part].flat().join(", ")).join("; ");
+      const ticked = question.hasOptions && readAs && readAs === question.read().shown;
+      const options = question.controls.flatMap((control, place) => (ticked && control.checked ? [make("div", {}, question.wording(place))] : []));
+      const badge = (name) => make("span", { className: `badge ${name}` }, STATUS_WORDS[name]);
+      const verdict = problem ? "unreadable" : !readAs ? "blank" : status !== "stored" && STATUS_WORDS[status] && status;
+      const aside = problem ? `You typed ${typed}. ${problem}` : readAs && !ticked && readAs !== typed && `You typed ${typed}`;
+      return make("tr", {},
+        make("th", { scope: "row" }, `${question.index + 1}`),
+        make("td", {},
+          ticked ? options : readAs && make("div", { className: "typed" }, readAs),
+          verdict && badge(verdict),
+          aside && make("div", { className: "hint" }, aside)));
+    });
+    const head = make("tr", {}, ["Question", "Read as"].map((label) => make("th", { scope: "col" }, label)));
+    return make("table", { className: "readings" }, make("thead", {}, head), make("tbody", {}, rows));
+  }
+
+  // The questions that carry points, and would earn none as they stand.
+  doubts() {
+    const items = this.questions.flatMap((question) => {
+      const { blank, problem } = question.read();
+      if (!question.facts.points || !(blank || problem)) return [];
+      const link = make("button", { className: "link", onclick: () => question.controls[0].focus() }, `Question ${question.index + 1}`);
+      return [make("li", {}, link, blank ? " is not answered." : ` cannot be read. ${problem}`)];
+    });
+    return items.length ? [para(bold(`${counted(items.length, "answer")} would earn nothing:`)), make("ul", {}, items)] : [];
+  }
+
+  download() {
+    const field = this.parts.identity.querySelector("input");
+    const student = this.student || visible(field.value);
+    if (!student) {
+      this.parts.identity.querySelector(".problem").textContent = "Type your student id first.";
+      return field.focus();
+    }
+    const { bank, variants } = this.data;
+    const [variant] = variants[this.variant];
+    let sheet = JSON.stringify({ student, bank, answers: this.answers }, null, 2);
+    // Spliced in as Python wrote it, since JavaScript would round a long seed.
+    if (variant !== "{}") sheet = `${sheet.slice(0, -2)},\n  "variant": ${variant}\n}`;
+    const name = `${bank}-${student}.json`.replace(/^\.|[^\p{L}\p{N}_.@-]/gu, "_");
+    const href = URL.createObjectURL(new Blob([`${sheet}\n`], { type: "application/json" }));
+    make("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), PATIENCE);
+    const doubts = this.doubts();
+    this.tell(
+      card("stored", para(bold("Nothing was marked, and nothing was handed in.")), para(`Your answers are in your downloads, as ${name}.`)),
+      doubts.length ? card("caution", doubts) : "",
+      this.table((question) => {
+        const { shown, problem } = question.read();
+        return { text: question.answer, read_as: shown, problem };
+      }),
+    );
+  }
+
+  review() {
+    if (this.sending) return;
+    const doubts = this.doubts();
+    if (doubts.length) this.ask(doubts, "Submit anyway", () => this.submit(), this.parts.submit);
+    else this.submit();
+  }
+
+  async submit() {
+    const { answers, draft } = this;
+    this.sending = true;
+    this.tell(card("", para("Submitting…")));
+    try {
+      const reply = await request(this.submitUrl, { answers });
+      if (!reply.receipt) throw new Error("no receipt");
+      if (draft !== this.draft) return;
+      this.base = this.fingerprint(answers);
+      this.save();
+      this.tell(this.receipt(reply), this.table((question) => reply.answers?.[question.id]));
+      if (this.fingerprint(this.answers) !== this.base) this.changed();
+    } catch (error) {
+      // Without the server's word, the answers may have been stored and only the reply lost.
+      const [title, why] = error instanceof Refusal
+        ? ["Not submitted.", error.message]
+        : ["No receipt came.", "The server could not be reached, or failed. Submit again: the same answers never count twice."];
+      this.tell(card("wrong", para(bold(`✗ ${title}`), " ", why), para("Your answers are still in the form.")));
+    } finally {
+      this.sending = false;
+    }
+  }
+
+  receipt(reply) {
+    const time = new Date(reply.stored_at).toLocaleString([], { dateStyle: "medium", timeStyle: "long" });
+    const url = new URL(reply.url, new URL(this.submitUrl, location.href));
+    const marked = typeof reply.score === "number";
+    const facts = [
+      ["Receipt", make("code", {}, `${reply.receipt}`)],
+      ["Stored", time],
+      marked && ["Score", `${reply.score} of ${reply.max_score}`],
+      typeof reply.attempts_left === "number" && ["Attempts left", `${reply.attempts_left}`],
+    ].filter(Boolean);
+    const link = make("a", { href: url, target: "_blank", rel: "noreferrer" }, marked ? "Open your feedback" : "Open your receipt");
+    return card("stored receipt",
+      para(bold(reply.repeat ? "Already submitted." : "Submitted."),
+        reply.repeat && " These answers were stored before, so no attempt was used.",
+        !marked && " Marks come later."),
+      make("dl", {}, facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)])),
+      /^https?:$/.test(url.protocol) && para(link));
+  }
+}
