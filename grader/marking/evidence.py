@@ -107,32 +107,41 @@ def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[i
     if question.id not in cause.values:
         return {}
     unstable = [name for name in cause.mistakes if bank.mistakes[name].unstable]
-    # Pairs are not run under each harmless edit. They borrow the width of their unstable member.
-    lenders = [each for each in key.causes if each.samples and each.mistakes[0] in unstable]
-    own, borrowed = _runs(question, cause), [_runs(question, each) for each in lenders]
+    members = [_runs(question, each) for each in key.causes if len(each.mistakes) == 1 and each.mistakes[0] in unstable]
+    own = _runs(question, cause)
     predictions = {}
-    for place, right in enumerate(question.outcomes(key.accepted[question.id][0])):
-        outcomes = [run[place] for run in own]
+    for place, right in enumerate(question.outcomes(key.accepted[question.id][0]) if own else ()):
+        outcomes, lenders = [run[place] for run in own], [[run[place] for run in runs] for runs in members if runs]
+        # Pairs are not run under each harmless edit. Where one gives what its unstable member gives, it
+        # wavers in the same way; elsewhere, it borrows the width and cannot tell where in it the value lies.
+        twin = next((each for each in lenders if _same(each[0], outcomes[0])), None)
+        outcomes = twin or outcomes
         if all(_same(outcome, right) for outcome in outcomes):
             continue
         labels = frozenset(outcome.label for outcome in outcomes if outcome.label is not None)
-        low, high = _span(own, place)
-        if unstable and right.number is not None and not math.isnan(low):
-            widths = [top - bottom for bottom, top in (_span(runs, place) for runs in borrowed)]
-            margin = max([LEAST_DRIFT * abs(low - right.number), *widths]) * (1 if cause.samples else 2)
-            low, high = low - margin, high + margin
-        samples = tuple(each.number for each in outcomes if unstable and each.number is not None)
-        predictions[place] = Prediction(low, high, labels, samples)
+        if not (numbers := _numbers(outcomes)):
+            predictions[place] = Prediction(labels=labels)
+        elif not lenders:
+            predictions[place] = Prediction(numbers[0], numbers[0], labels)
+        else:
+            spreads = [numbers] if twin else [each for each in map(_numbers, lenders) if each]
+            width = max([LEAST_DRIFT * abs(numbers[0] - (right.number or 0)), *(max(s) - min(s) for s in spreads)])
+            margin, samples = (width, numbers) if twin or not spreads else (2 * width, _shifted(spreads[0], numbers[0]))
+            predictions[place] = Prediction(min(numbers) - margin, max(numbers) + margin, labels, tuple(samples))
     return predictions
 
 
 def _runs(question: AnyQuestion, cause: Cause) -> list[Sequence[Outcome]]:
-    return [found for values in (cause.values, *cause.samples) if (found := question.outcomes(values[question.id]))]
+    runs = (question.outcomes(values[question.id]) for values in (cause.values, *cause.samples))
+    return [outcomes for outcomes in runs if outcomes]
 
 
-def _span(runs: list[Sequence[Outcome]], place: int) -> tuple[float, float]:
-    numbers = [number for run in runs if (number := run[place].number) is not None]
-    return min(numbers, default=math.nan), max(numbers, default=math.nan)
+def _numbers(outcomes: list[Outcome]) -> list[float]:
+    return [outcome.number for outcome in outcomes if outcome.number is not None]
+
+
+def _shifted(numbers: list[float], first: float) -> list[float]:
+    return [number - numbers[0] + first for number in numbers]
 
 
 def _same(outcome: Outcome, right: Outcome) -> bool:

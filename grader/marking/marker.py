@@ -74,6 +74,9 @@ class Marker(Reader):
         marks, score, diagnoses = self._outcomes[self.marks(sheet)]
         return Result(sheet.student, sheet, self.key, marks, score, self.max_score, diagnoses)
 
+    def accepts(self, name: str) -> str:
+        return self.bank.by_id[name].accepts(self.solutions[name])
+
     def finds_fault(self, sheet: Sheet) -> bool:
         return any(mark.status in (*FAULTY, "unreadable") for mark in self.marks(sheet))
 
