@@ -161,7 +161,7 @@ def _recommended(question: AnyQuestion, causes: list[Cause], missed: list[Cause]
         # Students have been told how many digits to give, so ask for another only if it catches something new.
         choices, causes = range(digits, digits + 2), missed
     elif all(number.is_integer() for number in (*parts, *made)):
-        return "abs: 0"
+        return "abs: 0" if question.abs or question.rel else "exact"
     else:
         size = Decimal(repr(max(map(abs, parts)) or 1)).adjusted()
         least = max(0, min(3, 1 - size), -size)

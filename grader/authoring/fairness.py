@@ -18,11 +18,13 @@ NEAR_EDGE, ON_EDGE = Decimal("0.05"), Decimal("0.01")
 
 def edges(question: AnyQuestion, key: Key, within: Decimal) -> Iterator[str]:
     if isinstance(question, Tolerance) and question.value:
-        for outcome in question.outcomes(key.accepted[question.id][0]):
+        outcomes = question.outcomes(key.accepted[question.id][0])
+        for outcome in outcomes:
             value = Decimal(repr(outcome.number))
             step = question.step(value)
             if step and step / 2 - abs(value - round_to(value, step)) <= step * within:
-                yield f"'{question.id}' is {value:.8g}, on a rounding edge at {question.rule}"
+                what = f"a cell of '{question.id}'" if len(outcomes) > 1 else f"'{question.id}'"
+                yield f"{what} is {value:.8g}, on a rounding edge at {question.rule}"
 
 
 def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:

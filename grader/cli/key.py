@@ -37,9 +37,9 @@ def key(assignment: Assignment, as_json: bool, student: str | None) -> None:
         return
     if keys[0].variant:
         say(f"Variant: {in_words(keys[0].variant)}")
-    solutions, answers = assignment.marker(keys[0]).solutions, keys[0].answers
+    marker, answers = assignment.marker(keys[0]), keys[0].answers
     rows = [
-        (q.id, f"{q.points}", _short(answers.get(q.id, "")), " ".join(q.accepts(solutions[q.id]).split()))
+        (q.id, f"{q.points}", _short(answers[q.id]) if q.value else "", " ".join(marker.accepts(q.id).split()))
         for q in bank.questions
     ]
     say_table([("question", "points", "value", "accepts"), *rows])

@@ -71,7 +71,8 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
         return (text,) if text else ()
 
     def accepts(self, solution: list[Points]) -> str:
-        return " or ".join(o.text for o, credit in zip(self.choices, solution, strict=True) if credit == 1)
+        right = (index for index, credit in enumerate(solution) if credit == 1)
+        return " or ".join(f"({chr(ord('A') + i)}) " * self.letters + self.choices[i].text for i in right)
 
     def typed(self, value: Value) -> str:
         found = self.matching(value, however_far=True)
