@@ -46,6 +46,7 @@ class Question {
     this.controls = [...element.querySelectorAll("input, textarea")];
     this.kind = this.controls[0].closest("td") ? "grid" : this.controls[0].type;
     this.hasOptions = ["radio", "checkbox"].includes(this.kind);
+    if (this.hasOptions) facts.options = this.controls.map((control) => control.value);
   }
 
   // As a sheet holds it: a text, the ticked options' texts, or rows of texts.

@@ -47,7 +47,7 @@ class GradedQuiz extends Quiz {
     if (this.server || this.submitUrl) {
       parts.submit.hidden = false;
       parts.download.className = "";
-      parts.download.textContent = "Download a copy";
+      parts.download.textContent = "Save a copy";
       parts.promise.textContent = "Nothing is marked or handed in until you submit and get a receipt.";
     }
     if (this.server) this.askForLink();
@@ -61,9 +61,9 @@ class GradedQuiz extends Quiz {
       this.save();
       this.changed();
       clearTimeout(timer);
+      // After a pause rather than on leaving the field, when it would move a button from under the pointer.
       timer = setTimeout(() => this.echo(question), TYPING_PAUSE);
     });
-    question.element.addEventListener("change", () => this.echo(question));
   }
 
   // Shows the identity field. With `enter`, the questions wait until it has accepted what was typed.
@@ -208,15 +208,16 @@ class GradedQuiz extends Quiz {
     return make("table", { className: "readings" }, make("thead", {}, head), make("tbody", {}, rows));
   }
 
-  // The questions that carry points, and would earn none as they stand.
+  // The questions that carry points, and have no whole, readable answer.
   doubts() {
     const items = this.questions.flatMap((question) => {
       const { blank, problem } = question.read();
-      if (!question.facts.points || !(blank || problem)) return [];
+      const gaps = question.kind === "grid" && !question.answer.flat().every(visible);
+      if (!question.facts.points || !(blank || problem || gaps)) return [];
       const link = make("button", { className: "link", onclick: () => question.controls[0].focus() }, `Question ${question.index + 1}`);
-      return [make("li", {}, link, blank ? " is not answered." : ` cannot be read. ${problem}`)];
+      return [make("li", {}, link, blank ? " is not answered." : problem ? ` cannot be read. ${problem}` : " has an empty cell.")];
     });
-    return items.length ? [para(bold(`${counted(items.length, "answer")} would earn nothing:`)), make("ul", {}, items)] : [];
+    return items.length ? [para(bold(`Look again at ${counted(items.length, "question")}:`)), make("ul", {}, items)] : [];
   }
 
   download() {

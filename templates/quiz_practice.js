@@ -65,10 +65,10 @@ class PracticeQuiz extends Quiz {
     const markable = this.questions.filter((question) => question.type.mark);
     const sum = (credit) => pointsOf(markable.reduce((total, each) => total + each.facts.points * credit(each), 0));
     const score = `${sum((question) => this.credits.get(question) ?? 0)} of ${counted(sum(() => 1), "point")}`;
-    const rest = ` · ${this.credits.size} of ${markable.length} checked`;
-    const own = markable.length < this.questions.length ? ", without those that you judge yourself" : "";
+    const own = this.questions.length - markable.length;
+    const rest = ` · ${this.credits.size} of ${markable.length} checked${own ? ` · ${own} to judge yourself` : ""}`;
     const { tally } = this.parts;
-    if (markable.length && tally.textContent !== score + rest + own) tally.replaceChildren(bold(score), rest + own);
+    if (markable.length && tally.textContent !== score + rest) tally.replaceChildren(bold(score), rest);
   }
 
   forget(question) {
@@ -96,7 +96,7 @@ class PracticeQuiz extends Quiz {
     const details = [
       credit % 1 && points && `${pointsOf(credit * points)} of ${counted(points, "point")}.`,
       !asTyped && `Read as ${shown}.`,
-      credit < 1 && (note || "Change your answer to try again."),
+      credit < 1 && (note || "Try again."),
     ];
     say(
       statusOf(credit),

@@ -17,7 +17,7 @@ PLAIN_HOST = "course.test"
 _LOCAL = (None, "127.0.0.1", "localhost", PLAIN_HOST)
 
 
-def _unavailable(reason):
+def unavailable(reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
@@ -26,7 +26,7 @@ def _unavailable(reason):
 @pytest.fixture(scope="session")
 def _chromium():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    return path or _unavailable("Browser tests need chromium on PATH (on Debian: apt install chromium).")
+    return path or unavailable("Browser tests need chromium on PATH (on Debian: apt install chromium).")
 
 
 @pytest.fixture(scope="session")
@@ -78,7 +78,7 @@ def page(new_page):
 @cache
 def _axe_source():
     if not AXE.is_file():
-        _unavailable("Accessibility tests need axe-core: run `npm install --no-package-lock`.")
+        unavailable("Accessibility tests need axe-core: run `npm install --no-package-lock`.")
     return AXE.read_text(encoding="utf-8")
 
 

@@ -23,6 +23,8 @@ from grader.output.templating import environment, template_faults
 from grader.questions import TYPES
 from grader.records import Answer, Variant
 
+#: What the script finds in the HTML, if it needs it at all.
+_SHOWN = ("prompt", "options")
 #: A server renders the same bank over and over.
 _environment = lru_cache(maxsize=32)(environment)
 
@@ -37,12 +39,13 @@ class QuizPage:
         key: PracticeKey | None = None,
         student: str = "",
         notes: Iterable[str] = (),
+        feedback_url: str = "",
         **settings: object,
     ) -> None:
         """`settings` go to the page's script: where to submit, and what is already stored."""
         self._env, self._bank, self._key = _environment(bank), bank, key
         self._variants, self._settings = variants, settings
-        self._facts = {"file_urls": file_urls, "student": student, "notes": list(notes)}
+        self._facts = {"file_urls": file_urls, "student": student, "notes": list(notes), "feedback_url": feedback_url}
 
     def html(self, script_url: str = "") -> str:
         """The whole page. It holds its own script, unless that has an address."""
@@ -86,7 +89,7 @@ class QuizPage:
         return {
             "bank": self._bank.id,
             "student": self._facts["student"],
-            "questions": [{name: value for name, value in each.items() if name != "prompt"} for each in described],
+            "questions": [{name: each[name] for name in each if name not in _SHOWN} for each in described],
             # As Python spells them: JavaScript would make 1 of 1.0, and true of True.
             "variants": [[variant_name(v), {name: str(value) for name, value in v.items()}] for v in self._variants],
             "keys": self._key and self._key.data(),
@@ -103,6 +106,7 @@ def quiz_page(
     file_urls: Mapping[str, str],
     answers: Mapping[str, Answer] | None = None,
     notes: Iterable[str] = (),
+    feedback_url: str = "",
 ) -> str:
     """One student's self-contained page that submits to a server. It never holds a key."""
     # Work that came from a file may name an option by its value, or a table in one line: the reading helps place it.
@@ -112,7 +116,14 @@ def quiz_page(
         if name in bank.by_id
     }
     page = QuizPage(
-        bank, [variant], file_urls=file_urls, student=student, notes=notes, submit=submit_url, stored=stored
+        bank,
+        [variant],
+        file_urls=file_urls,
+        student=student,
+        notes=notes,
+        feedback_url=feedback_url,
+        submit=submit_url,
+        stored=stored,
     )
     return page.html()
 
@@ -163,4 +174,6 @@ def _script(env: Environment) -> Markup:
     with template_faults():
         source = env.get_template("quiz.js").render(types={name: _macros(env, name) for name in TYPES})
     lines = (line.strip() for line in source.split("\n"))
-    return Markup("".join(f"{line}\n" for line in lines if line and not line.startswith("//")))
+    source = "".join(f"{line}\n" for line in lines if line and not line.startswith("//"))
+    # A script is decoded as its host page is, which need not be as UTF-8.
+    return Markup(re.sub(r"[^\x00-\x7f]", lambda char: json.dumps(char[0])[1:-1], source))

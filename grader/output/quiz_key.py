@@ -15,6 +15,9 @@ from grader.questions.tolerance import Interval, Tolerance
 from grader.questions.typed import Number
 from grader.records import Sheet
 
+#: What the page already holds as HTML, so that its script has no use for it.
+_SHOWN = ("answer", "feedback", "rubric", "spellings")
+
 
 class PracticeKey:
     """One marker for each variant on the page."""
@@ -34,7 +37,10 @@ class PracticeKey:
         return [mistake for mistake in self.bank.mistakes.values() if mistake.id in used]
 
     def data(self) -> list[dict[str, Any]]:
-        return list(map(by_variant, self.lookups.values()))
+        return [
+            by_variant({name: value for name, value in lookup.items() if name not in _SHOWN} for lookup in lookups)
+            for lookups in self.lookups.values()
+        ]
 
 
 def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:

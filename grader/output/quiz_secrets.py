@@ -1,0 +1,59 @@
+"""The files that would give a graded bank's answers away, if a site published them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from grader.bank import Bank
+from grader.bank.decisions import decisions_path
+
+_IMPORT = re.compile(r"\b(?:from|import)\s+([\w., ]+)")
+
+
+def is_bank(path: Path) -> bool:
+    """By its looks, so that a bank too broken to load is not taken for an ordinary file."""
+    if path.suffix.lower() not in (".yaml", ".yml") or not path.is_file():
+        return False
+    text = _text(path)
+    return all(re.search(rf"\b{key}[\"']?\s*:", text) for key in ("questions", "prompt", "type"))
+
+
+def secret_files(bank: Bank) -> set[Path]:
+    """Resolved paths of files and folders. Empty for a practice bank."""
+    if bank.practice:
+        return set()
+    data = {name: Path(each.path) for name, each in bank.data.items() if each.path}
+    handouts = {data.get(name, Path(name)) for name in bank.files}
+    # `places` names the mistakes file too.
+    own = {bank.path, decisions_path(bank), *(file for file, _ in bank.places.values())}
+    code = _with_local_modules(bank.reference) if bank.reference else set()
+    return {path.resolve() for path in own | code | {*data.values(), *_secret_images(bank)} - handouts}
+
+
+def _secret_images(bank: Bank) -> Iterator[Path]:
+    """Those that only an explanation, feedback or a mistake shows."""
+    asked = [bank.instructions]
+    for facts in (question.describe() for question in bank.questions):
+        asked += [facts["prompt"], *facts.get("options", ())]
+    public = "".join(bank.html[text] for text in asked)
+    return (bank.path.parent / unquote(source) for source, url in bank.images.items() if url not in public)
+
+
+def _with_local_modules(reference: Path) -> set[Path]:
+    """Found by name, since the reference of a graded bank is not run for its page."""
+    found: set[Path] = set()
+    waiting = [reference]
+    while waiting:
+        if (path := waiting.pop()) in found:
+            continue
+        found.add(path)
+        text = "\n".join(map(_text, filter(Path.is_file, [path, *path.glob("**/*.py")])))
+        for name in set(re.findall(r"\w+", " ".join(_IMPORT.findall(text)))):
+            module, package = reference.parent / f"{name}.py", reference.parent / name
+            waiting += [module] * module.is_file() + [package] * any(package.glob("*.py"))
+    return found
+
+
+def _text(path: Path) -> str:
+    return path.read_bytes().replace(b"\0", b"").decode(errors="replace")
