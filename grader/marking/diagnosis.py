@@ -20,7 +20,7 @@ COMMON_WEIGHT, CATALOGUE_ODDS = 4, 3
 LEAST_TOTAL_WEIGHT = 20
 #: What the first of each costs, and each further one, since they come in runs. In turn: a right answer that
 #: the cause would have changed; a wrong one for which it gives another value; a wrong one that it leaves alone.
-SPARED, CLASH, UNTOUCHED = (2.5, 0.4), (3.0, 1.0), (1.5, 0.3)
+SPARED, CLASH, UNTOUCHED = (2.5, 0.4), (9.0, 1.0), (1.5, 0.3)
 #: A few runs do not show all that an unstable mistake can give, so a clash with one costs less.
 UNSTABLE_CLASH = (1.5, 1.0)
 NEAR_GAIN = 1.0

@@ -19,8 +19,8 @@ RAREST = 100
 NEAR = 0.01
 #: The least that an unstable mistake's value moves between machines, as a share of its effect.
 LEAST_DRIFT = 0.03
-#: How often an unstable mistake gives a student exactly one of the values that it gave us.
-REPEATS = 0.5
+#: How often an unstable mistake gives a student exactly one of the values that it gave us, or one among them.
+REPEATS, WITHIN = 0.5, 0.75
 
 
 class Prediction(NamedTuple):
@@ -79,6 +79,8 @@ class Part:
                 if deviates:
                     repeats = sum(abs(number - sample) <= step / 2 for sample in samples) / (len(samples) or 1)
                     density = max(1 / (high - low + step), REPEATS * repeats / step)
+                    if samples and min(samples) <= number <= max(samples):
+                        density = max(density, WITHIN / (max(samples) - min(samples) + step))
                     gains |= dict.fromkeys(causes, math.log(max(spread * density, 1.2)))
             elif clue.wrong and gap <= max(NEAR * distance, clue.typed / 2):
                 near += causes
