@@ -8,7 +8,10 @@ from grader.cli.authoring import check, init, schema, suggest
 from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.key import key
+from grader.cli.render import render
+from grader.cli.server import links, responses, serve, staff
 from grader.cli.shared import warn
+from grader.cli.submit import submit
 from grader.errors import GraderError
 
 
@@ -25,7 +28,11 @@ class _Commands(click.Group):
         ctx.exit(1)
 
 
-@click.group(cls=_Commands, commands=[check, export, init, schema, suggest, grade, key], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[serve, links, staff, responses, submit, check, export, init, schema, suggest, grade, key, render],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="quiz-grader")
 def main() -> None:
     """Grade quizzes and numeric homework, and say which mistake produced a wrong answer."""

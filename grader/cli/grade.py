@@ -45,11 +45,12 @@ def grade(
     for note in graded.notes:
         warn(note)
     alone = len(graded.results) == 1
+    if gradebook or not alone:
+        out = out or Path("out", assignment.bank.id)
+    written = assignment.write(graded, out, reports=reports, gradebooks=gradebook) if out else None
     if alone:
         say(assignment.report(graded.results[0], graded.level, text=True))
-    if out or gradebook or not alone:
-        out = out or Path("out", assignment.bank.id)
-        written = assignment.write(graded, out, reports=reports, gradebooks=gradebook)
+    if out and written:
         _summarise(graded, written, out)
         paths = [("Class page", "index.html"), ("Grades", "grades.csv"), *[("Reports", "reports")] * reports]
         paths += [(f"For {name.title()}", f"{name}.csv") for name in gradebook]

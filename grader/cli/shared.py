@@ -46,11 +46,16 @@ def pairs(ctx: click.Context, option: click.Parameter, values: Iterable[str]) ->
     return {name: value for name, _, value in parts}
 
 
+data_option = click.option(
+    "--data", multiple=True, metavar="NAME=PATH", callback=pairs, help="Use this file for that data."
+)
+
+
 def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
     """Take BANK and the options for building its key, and pass the opened assignment on."""
 
     @click.argument("bank", type=PATH)
-    @click.option("--data", multiple=True, metavar="NAME=PATH", callback=pairs, help="Use this file for that data.")
+    @data_option
     @click.option("--decisions", type=PATH, help="Staff decisions, if not BANK.decisions.yaml beside the bank.")
     @click.option("--jobs", type=click.IntRange(min=1), help="Runs at a time.  [default: all cores]")
     @click.option("--cluster", metavar="ADDRESS", help="Send the runs to this Dask scheduler.")

@@ -23,7 +23,7 @@ class Reporter:
     def _macros(self) -> Any:
         return self._env.get_template("report_question.html").module
 
-    def page(self, result: Result, template: str = "report.html", **extra: object) -> str:
+    def page(self, result: Result, template: str = "report.html", /, **extra: object) -> str:
         """One self-contained HTML page."""
         feedback = self.disclose(result)
         return self._env.get_template(template).render(feedback=feedback, sections=self._sections, **extra)

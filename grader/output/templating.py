@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from urllib.parse import unquote
 
 from jinja2 import (
@@ -25,6 +26,9 @@ from grader.errors import GraderError
 from grader.files import cache_folder
 from grader.questions.base import as_text
 from grader.records import Variant, rounded
+
+#: Nothing in it means anything to Markdown, whose parser is slow to import.
+_PLAIN = re.compile(r"(?:[^\W_]_?|[ .,;()%-])*")
 
 
 class Prose:
@@ -49,15 +53,17 @@ class Prose:
 
     def inline(self, text: str, variant: Variant | None = None) -> Markup:
         """For an option or a label, where `1.` or `> 0.5` is not the start of a list or a quotation."""
+        if _PLAIN.fullmatch(text):
+            return escape(text)
         html = str(self.block(text, variant))
         if html.startswith("<p>") and html.count("<p>") == 1 and html.endswith("</p>"):
             return Markup(html[3:-4])
         return Markup(html) if "\n" in text.strip() else escape(fill(text, variant or {}))
 
 
-def environment(bank: Bank) -> Environment:
+def base_environment(*overrides: Path) -> Environment:
     env = Environment(
-        loader=ChoiceLoader([FileSystemLoader(bank.templates), PackageLoader("grader_templates", ".")]),
+        loader=ChoiceLoader([FileSystemLoader(overrides), PackageLoader("grader_templates", ".")]),
         bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
         autoescape=lambda name: not (name or "").endswith(".txt"),
         undefined=StrictUndefined,
@@ -65,10 +71,14 @@ def environment(bank: Bank) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    prose = Prose(bank)
-    env.filters.update(markdown=prose.block, inline=prose.inline, fill=fill, in_words=in_words, points=rounded)
-    env.filters["as_text"] = as_text
+    env.filters.update(fill=fill, in_words=in_words, points=rounded, as_text=as_text)
     env.globals["asset"] = cache(lambda name: Markup(env.loader.get_source(env, name)[0]))  # type: ignore[union-attr]
+    return env
+
+
+def environment(bank: Bank) -> Environment:
+    env, prose = base_environment(bank.templates), Prose(bank)
+    env.filters.update(markdown=prose.block, inline=prose.inline)
     return env
 
 

@@ -1,0 +1,64 @@
+"""grader submit. It needs no extra, so that a student's installation stays small."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import GraderError
+from grader.cli.shared import PATH, say, warn
+from grader.files import read_text, shown
+from grader.submissions.sheets import parse_sheet
+
+
+@click.command()
+@click.argument("answers", type=PATH)
+@click.option("--to", "link", required=True, metavar="LINK", help="Your personal link.")
+@click.option("--yes", is_flag=True, help="Submit even if answers are blank or unreadable.")
+def submit(answers: Path, link: str, yes: bool) -> None:
+    """Send a YAML or JSON sheet to the course's server, and print the receipt."""
+    link = link.strip().rstrip("/")
+    if not link.startswith(("http://", "https://")):
+        raise click.BadParameter("paste the whole link, from https:// on", param_hint="--to")
+    sheet = parse_sheet(shown(answers), read_text(answers))
+    try:
+        reading = json.loads(_post(f"{link}/check", sheet, "application/json"))
+        student, problems = reading["student"], reading["problems"]
+    except (ValueError, KeyError, TypeError):
+        raise GraderError("That is not a grader's link. Nothing was submitted.") from None
+    if sheet.get("student", student) != student:
+        warn(f"The link is {student}'s, so the sheet is submitted under that id.")
+    for name, problem in problems.items():
+        warn(f"{name}: {problem}")
+    if problems and not yes:
+        try:
+            click.confirm(f"{' '.join(reading['notes'])}\nSubmit anyway?".strip(), abort=True, err=True)
+        except click.Abort:
+            raise GraderError("Nothing was submitted. Mend those answers, or pass --yes.") from None
+    say(_post(link, sheet, "text/plain"))
+
+
+def _post(url: str, sheet: dict[str, Any], accept: str) -> str:
+    from http.client import HTTPException
+    from urllib.error import HTTPError
+    from urllib.request import Request, urlopen
+
+    request = Request(url, json.dumps(sheet).encode(), {"Content-Type": "application/json", "Accept": accept})
+    try:
+        with urlopen(request, timeout=60) as response:
+            # A redirect turns the POST into a GET, whose reply is no receipt.
+            if response.url != url:
+                raise GraderError("The link leads elsewhere, and nothing was submitted. Try it with https://.")
+            return str(response.read().decode(errors="replace"))
+    except HTTPError as error:
+        try:
+            detail = json.loads(error.read())["detail"]
+        except (ValueError, KeyError, TypeError):
+            detail = f"The server answered {error.code} {error.reason}. There is no receipt, so try again."
+        raise GraderError(str(detail)) from None
+    except (OSError, HTTPException) as error:
+        raise GraderError(
+            f"The server gave no receipt ({getattr(error, 'reason', type(error).__name__)}). "
+            "Try again: sending the same answers twice stores them once."
+        ) from None

@@ -1,0 +1,1 @@
+"""The submission server, installed with the `server` extra."""

@@ -1,0 +1,102 @@
+"""The web application."""
+
+import logging
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import sqlalchemy as sa
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from grader.errors import GraderError
+from grader.server import staff, students
+from grader.server.homework import Course
+from grader.server.identity import Links, RateLimit, Staff
+from grader.server.store import Revoked, Store
+from grader.server.web import Services, page
+
+log = logging.getLogger("grader")
+
+# A link is a credential: it must reach no cache, and no other site by way of the Referer.
+_EVERYWHERE = [
+    (b"cache-control", b"no-store"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"x-content-type-options", b"nosniff"),
+]
+# The link is the only credential, and no cookie counts, so any course site may embed the quiz.
+_FOR_STUDENTS = [(b"access-control-allow-origin", b"*"), (b"access-control-allow-headers", b"content-type")]
+_FOR_STAFF = [(b"x-frame-options", b"DENY")]
+
+
+class _Headers:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        for_students = scope.get("path", "").startswith("/s/")
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                extra = _FOR_STUDENTS if for_students else _FOR_STAFF
+                message["headers"] = [*message["headers"], *_EVERYWHERE, *extra]
+            await send(message)
+
+        app = Response(status_code=204) if for_students and scope.get("method") == "OPTIONS" else self._app
+        await app(scope, receive, with_headers)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, Revoked):
+        error = HTTPException(403, "This link has been replaced. Use the newest one that you were sent.")
+    elif not isinstance(error, HTTPException):
+        # The details may hold a path, or a value of the key.
+        log.error("%s", error)
+        error = HTTPException(503, "The server could not do that just now. Please try again.")
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+    response = page("sign_in.html" if error.status_code == 401 else "message.html", message=error.detail)
+    response.status_code = error.status_code
+    response.headers.update(error.headers or {})
+    return response
+
+
+def create_app(
+    folder: Path, database: str | None = None, data: Mapping[str, str] | None = None, rate: int = 120
+) -> FastAPI:
+    store = Store(folder, database)
+    course = Course(folder, store, data or {})
+    faults = course.scan()
+    if not course.homeworks:
+        store.engine.dispose()
+        raise faults[0] if faults else GraderError("There is no bank to serve in questions/.")
+    for fault in faults:
+        log.error("Not served: %s", fault)
+    editions = [homework.current() for homework in course.homeworks.values()]
+    for name in set(data or ()).difference(*(edition.bank.data for edition in editions)):
+        raise GraderError(f"No bank has the data '{name}'.", "--data")
+    for edition in editions:
+        if edition.people:
+            edition.grade([], None)  # Build the key before anyone waits for it.
+
+    app = FastAPI(openapi_url=None)
+    writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)
+    app.state.services = Services(store, course, Links(store), Staff(store), RateLimit(rate), writers)
+    app.add_middleware(_Headers)
+    for kind in (HTTPException, Revoked, GraderError, sa.exc.SQLAlchemyError):
+        app.add_exception_handler(kind, _refuse)
+    for router in (students.router, staff.door, staff.router):
+        app.include_router(router)
+
+    @app.get("/")
+    def home() -> Response:
+        return page("message.html", message="To submit homework, open the personal link that your course sent you.")
+
+    @app.get("/health")
+    def health() -> Response:
+        store.action_count("")
+        return JSONResponse({"status": "ok"})
+
+    return app

@@ -1,0 +1,95 @@
+"""The tables, and a connection to them that is up to date. Structured values are stored as JSON text."""
+
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+
+from grader.errors import GraderError
+
+metadata = sa.MetaData()
+secrets = sa.Table(
+    "secrets",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
+students = sa.Table(
+    "students",
+    metadata,
+    sa.Column("bank", sa.Text, primary_key=True),
+    sa.Column("student", sa.Text, primary_key=True),
+    sa.Column("person", sa.Text, nullable=False),
+    # Counts the student's links. Only the latest works.
+    sa.Column("link", sa.Integer, nullable=False),
+)
+submissions = sa.Table(
+    "submissions",
+    metadata,
+    sa.Column("bank", sa.Text, primary_key=True),
+    sa.Column("student", sa.Text, primary_key=True),
+    sa.Column("attempt", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("receipt", sa.Text, nullable=False),
+    sa.Column("received", sa.Text, nullable=False),
+    sa.Column("answers", sa.Text, nullable=False),
+    sa.Column("variant", sa.Text, nullable=False),
+    sa.Column("claimed_variant", sa.Text, nullable=False),
+)
+# What staff did, in order. Rows are only ever added.
+actions = sa.Table(
+    "actions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("bank", sa.Text, nullable=False),
+    sa.Column("taken", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Index("actions_by_bank", "bank", "id"),
+)
+_MIGRATION_LOCK = 0x67726164
+
+
+def connect(course: Path, url: str | None) -> sa.Engine:
+    try:
+        address = sa.make_url(url) if url else _embedded(course)
+        if address.drivername in ("postgres", "postgresql"):
+            address = address.set(drivername="postgresql+psycopg")
+        # An error's text would otherwise hold the statement's values, and one of those is a secret.
+        engine = sa.create_engine(address, hide_parameters=True, pool_pre_ping=address.get_backend_name() != "sqlite")
+        if engine.name == "sqlite":
+            sa.event.listen(engine, "connect", _make_durable)
+        _migrate(engine)
+    except ImportError:
+        raise GraderError(
+            "PostgreSQL needs its driver. In the grader's folder, run: pip install '.[postgres]'"
+        ) from None
+    except CommandError:
+        raise GraderError("A newer version of the grader wrote this database. Upgrade this one.") from None
+    except sa.exc.SQLAlchemyError as error:
+        reason = str(getattr(error, "orig", "its URL cannot be read")).splitlines()[0]
+        raise GraderError(f"The database cannot be opened: {reason}") from None
+    return engine
+
+
+def _embedded(course: Path) -> sa.URL:
+    folder = course / ".grader"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    return sa.URL.create("sqlite", database=str(folder.absolute() / "course.db"))
+
+
+def _make_durable(connection: Any, _: object) -> None:
+    for setting in ("busy_timeout = 30000", "journal_mode = WAL", "synchronous = FULL", "fullfsync = ON"):
+        connection.execute(f"PRAGMA {setting}")
+
+
+def _migrate(engine: sa.Engine) -> None:
+    with engine.begin() as connection:
+        # Several servers may start at once.
+        lock = "BEGIN IMMEDIATE" if engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+        connection.exec_driver_sql(lock)
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        command.upgrade(config, "head")
