@@ -70,7 +70,7 @@ def _tabs(name: str, content: bytes) -> Iterator[tuple[str, list[list[str]]]]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for tab in workbook.sheets_metadata:
             if tab.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
+                rows = workbook.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(skip_empty_area=False)
                 yield tab.name, [list(map(_text, row)) for row in rows]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise GraderError(f"This workbook cannot be opened ({error}). Save it again, with no password.", name) from None

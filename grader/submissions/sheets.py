@@ -28,10 +28,9 @@ def parse_sheet(name: str, text: str) -> dict[str, Any]:
         lines = (re.sub(r"^\s+", lambda indent: " " * len(indent[0].expandtabs(4)), line) for line in text.split("\n"))
         document = Document("\n".join(lines), name)
         data = document.data
-        answers = data.get("answers") if isinstance(data, dict) else None
-        for key in answers if isinstance(answers, dict) else ():
-            if data["answers"][key] in _NULLS and ("answers", key) in document.bare:
-                data["answers"][key] = ""
+        for top, inner in data.items() if isinstance(data, dict) else ():
+            if isinstance(inner, dict) and simplified(top) == "answers":
+                inner |= {key: "" for key in inner if inner[key] in _NULLS and (top, key) in document.bare}
     if not isinstance(data, dict):
         raise GraderError(_SHAPE, name)
     return {simplified(key): value for key, value in data.items()}
