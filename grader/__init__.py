@@ -8,6 +8,7 @@
 from grader.bank import Bank, load_bank
 from grader.course import Assignment
 from grader.errors import GraderError
+from grader.jupyter import Quiz
 from grader.key.runs import Runner
 from grader.records import Batch, Diagnosis, Graded, Key, Mark, Person, Result, Sheet
 from grader.submissions import read_roster
@@ -22,6 +23,7 @@ __all__ = [
     "Key",
     "Mark",
     "Person",
+    "Quiz",
     "Result",
     "Runner",
     "Sheet",

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from grader.output.results import Written
 
 _DEPTHS: tuple[Depth, ...] = ("answers", "figures", "mistakes")
+#: Each variant on a practice page costs a whole key, and its own figures.
+PRACTICE_VARIANTS = 10
 
 
 class Assignment:
@@ -147,6 +149,25 @@ class Assignment:
         from grader.output.results import write_results
 
         return write_results(self.bank, graded, out, reports, gradebooks)
+
+    def render(
+        self, out: str | Path, *, student: str | None = None, server: str = "", variants: int = PRACTICE_VARIANTS
+    ) -> list[str]:
+        """A quiz for a course site, and notes for its author. The key is built only for a practice bank."""
+        from grader.output.quiz import write_quiz
+        from grader.output.quiz_key import PracticeKey
+
+        chosen = self.bank.variants if student is None else [self.variant(student)]
+        key, notes = None, []
+        if self.bank.practice:
+            if len(chosen) > variants:
+                notes.append(f"The quiz carries the first {variants} of the bank's {len(chosen):,} variants.")
+            chosen = chosen[:variants]
+            keys = self.keys(chosen)
+            key = PracticeKey(list(map(self.marker, keys)))
+            notes += dict.fromkeys(note for each in keys for note in each.left_out)
+        write_quiz(self.bank, chosen, out, key=key, handouts=self.data.handouts(), student=student or "", server=server)
+        return notes
 
     def report(self, result: Result, level: Level | None = None, *, text: bool = False) -> str:
         """A student's feedback, as a page or as text. The level defaults to what the deadlines allow now."""

@@ -17,7 +17,9 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
-from grader import Assignment, Bank, GraderError, load_bank
+from grader.bank import Bank, load_bank
+from grader.course import Assignment
+from grader.errors import GraderError
 from grader.files import shown
 from grader.output.folder import file_names
 from grader.output.quiz_secrets import is_bank, secret_files

@@ -126,10 +126,13 @@ class Quiz {
     this.parts.whose.textContent = ["", ...[...facts, values.join(", ")].filter(Boolean)].join(" · ");
   }
 
-  // The outcome takes the focus, so that a screen reader reads it and a small screen scrolls to it.
+  // The outcome takes the focus, so that a screen reader reads it.
   tell(...children) {
     this.parts.outcome.replaceChildren(...children);
-    if (children.length) this.parts.outcome.focus();
+    if (!children.length) return;
+    this.parts.outcome.focus({ preventScroll: true });
+    // Its start, and not under a site's fixed header.
+    children[0].scrollIntoView({ block: "center" });
   }
 
   // In the page, since a sandboxed iframe may not open a dialog.

@@ -37,8 +37,8 @@ const alike = (a, b) =>
 class GradedQuiz extends Quiz {
   start(server) {
     const { parts, data } = this;
-    this.server = data.submit ? "" : server || data.server;
-    this.submitUrl = data.submit;
+    this.submitUrl = "submit" in data && (data.submit || location.href);
+    this.server = this.submitUrl ? "" : server || data.server;
     parts["no-script"].remove();
     parts.download.onclick = () => this.download();
     parts.submit.onclick = () => this.review();
@@ -187,9 +187,10 @@ class GradedQuiz extends Quiz {
     if (question.controls.length === 1) question.controls[0].setAttribute("aria-invalid", Boolean(problem));
   }
 
-  // Each answer, and how it was read: `readings` has the server's words for it, by question.
+  // How each answer was read, without optional ones left blank. `readings` gives that in the server's form.
   table(readings) {
-    const rows = this.questions.map((question) => {
+    const listed = this.questions.filter((question) => question.facts.points || !question.read().blank);
+    const rows = listed.map((question) => {
       const { text, read_as: readAs, problem, status } = readings(question) ?? {};
       const typed = [text ?? ""].flat().map((part) => [part].flat().join(", ")).join("; ");
       const ticked = question.hasOptions && readAs && readAs === question.read().shown;

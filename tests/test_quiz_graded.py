@@ -58,9 +58,9 @@ def server():
 def visit(page, server, tmp_path):
     bank = load_bank(six_types(tmp_path, practice=False))
 
-    def open_page(student="ada", **options):
+    def open_page(student="ada", submit_url="submit", **options):
         urls = {"birds.csv": "files/birds.csv"}
-        server.page = quiz_page(bank, variant={}, student=student, submit_url="submit", file_urls=urls, **options)
+        server.page = quiz_page(bank, variant={}, student=student, submit_url=submit_url, file_urls=urls, **options)
         page.goto(f"{server.url}/link/")
 
     return open_page
@@ -167,7 +167,7 @@ def test_doubts_are_confirmed_before_submitting(page, server, visit):
 def test_a_failure_leaves_the_answers(page, server, visit, reply, message):
     page.expected_errors.append("Failed to load resource")
     server.reply = reply
-    visit()
+    visit(submit_url="")
     enter(page, WHOLE)
     button(page, "Submit").click()
     expect(page.locator(".outcome")).to_contain_text(message)
@@ -176,15 +176,14 @@ def test_a_failure_leaves_the_answers(page, server, visit, reply, message):
     button(page, "Submit").click()
     expect(page.locator(".receipt")).to_contain_text("Score0 of 6")
     expect(page.locator(".receipt a")).to_have_count(0)
-    assert server.posts[-1][1] == {"answers": WHOLE}
+    assert server.posts[-1] == ("/link/", {"answers": WHOLE})
 
 
 def test_the_newer_of_draft_and_submission_fills_the_form(page, visit):
     mass = question(page, "mass").get_by_role("textbox")
     stored = {"bird": "C", "insects": "bee, ant, red", "mass": "1", "census": "[[1 2] [3 4]]", "gone": "x"}
     visit(answers=stored)
-    for name in ("dinosaur", "bee", "ant, red"):
-        expect(page.get_by_label(name).last if name != "bee" else page.locator("[value=bee]")).to_be_checked()
+    expect(page.locator("label:has(:checked)")).to_have_text(["C. dinosaur", "bee", "ant, red"])
     expect(page.get_by_role("textbox", name="autumn birds")).to_have_value("3")
     mass.fill("2")
     visit(answers=stored)
