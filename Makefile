@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q grader
 	touch $@
 
 .venv/installed-dev: .venv/installed

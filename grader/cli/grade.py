@@ -32,9 +32,10 @@ def grade(
     **reading: Any,
 ) -> None:
     """Grade sheets, tables, folders and zips of them."""
-    # A batch is millions of small objects and no cycles: collecting would only slow it down.
+    # A batch is millions of small objects and no cycles: collecting, now or at exit, would only slow it down.
     gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
+    for restore in (gc.enable, gc.freeze):
+        click.get_current_context().call_on_close(restore)
     people = read_roster(roster, reading["encoding"]) if roster else None
     batch = assignment.read(*submissions, **reading)
     for source, reason, _ in batch.failures:

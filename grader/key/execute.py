@@ -135,11 +135,14 @@ def _post_mortem(job: Job, trace: Path, status: str) -> Run:
 
 @lru_cache(maxsize=8)
 def _imports(source: str) -> tuple[str, ...]:
+    """What to import ahead. Nothing if the script sets the environment, which libraries read as they load."""
+    if re.search(r"environ(\[.*\]\s*=|\.update|\.setdefault)", source):
+        return ()
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):
         return ()
-    names: list[str] = []
+    names = ["sys"]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]

@@ -28,11 +28,7 @@ def serve(modules: list[str]) -> None:
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     ours = set(sys.modules)
-    for name in modules:
-        with suppress(Exception):
-            spec = importlib.util.find_spec(name.partition(".")[0])
-            if spec and spec.origin and is_library(spec.origin):
-                importlib.import_module(name)
+    _preload(modules)
     versions = installed()
     libraries = {
         module: {name: versions[name] for name in map(library_name, names) if name in versions}
@@ -40,7 +36,6 @@ def serve(modules: list[str]) -> None:
         if module not in ours
     }
     libraries["sys"] = {"python": versions["python"]}
-    gc.freeze()
     for request in requests:
         folder = Path(request.rstrip("\n"))
         if not hasattr(os, "fork"):
@@ -56,7 +51,20 @@ def serve(modules: list[str]) -> None:
         finally:
             with suppress(OSError):
                 os.killpg(child, signal.SIGKILL)
+        # Libraries import more as they are used, and so do the reference's own modules. Do that once too.
+        late = folder / "imports"
+        if modules and late.exists():
+            _preload(late.read_text().split())
         print(status, file=replies, flush=True)
+
+
+def _preload(modules: list[str]) -> None:
+    for name in modules:
+        with suppress(Exception):
+            spec = importlib.util.find_spec(name.partition(".")[0])
+            if spec and spec.origin and is_library(spec.origin):
+                importlib.import_module(name)
+    gc.freeze()
 
 
 def _run(folder: Path, libraries: dict[str, dict[str, str]]) -> None:
@@ -66,7 +74,10 @@ def _run(folder: Path, libraries: dict[str, dict[str, str]]) -> None:
             # Its timer needs no interpreter lock, so it also ends a hang inside compiled code.
             faulthandler.enable(trace)
             faulthandler.dump_traceback_later(job.time_limit, exit=True, file=trace)
+            before = set(sys.modules)
             run = run_script(job)
+            if not job.changes and not run.error:
+                (folder / "imports").write_text(" ".join(name for name in list(sys.modules) if name not in before))
             used = {name: v for module in run.libraries for name, v in libraries.get(module, {}).items()}
             json.dump(run._replace(libraries=used), output)
     finally:

@@ -53,17 +53,19 @@ class Diagnoser:
         weights = {m.id: COMMON_WEIGHT if m.common else 1 for m in bank.mistakes.values() if not m.harmless}
         total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT)
         self._priors = {name: math.log(weight / total) for name, weight in weights.items()}
+        self._ceilings = [self._prior(cause.mistakes) + PATTERN[1] for cause in key.causes]
+        self._clashes = [CLASH if self._unstable.isdisjoint(each.mistakes) else UNSTABLE_CLASH for each in key.causes]
+        self._singles = {each.mistakes[0]: n for n, each in enumerate(key.causes) if len(each.mistakes) == 1}
         self._were_run = {frozenset(cause.mistakes) for cause in key.causes}
 
     def __call__(self, evidence: Sequence[Evidence], all_slips: bool = False) -> tuple[Diagnosis, ...]:
         """`all_slips`: one slip, such as cutting digits off, would also explain every wrong answer."""
         wrong = [each for each in evidence if each.wrong]
-        suspects = sorted({cause for each in wrong for cause in (*each.gains, *each.near)})
-        cases = sorted((self._case((cause,), evidence) for cause in suspects), reverse=True)
+        cases = self._contenders(evidence, wrong)
         if not cases:
             return ()
         if len(cases[0].explains) < len(wrong):
-            cases = sorted(cases + self._side_by_side(cases, evidence), reverse=True)
+            cases = sorted(cases + self._side_by_side(cases[0], evidence), reverse=True)
 
         best = cases[0]
         blamed = None if all_slips and best.score < 2 * MARGIN else self._blamed(cases)
@@ -72,7 +74,7 @@ class Diagnoser:
         elif blamed:
             shown = [best, blamed]
         else:
-            shown = self._rivals(cases, len(wrong))
+            shown = self._rivals(cases, evidence, len(wrong))
         return tuple(
             Diagnosis(
                 case.mistakes,
@@ -81,6 +83,29 @@ class Diagnoser:
             )
             for case in shown
         )
+
+    def _contenders(self, evidence: Sequence[Evidence], wrong: list[Evidence]) -> list[_Case]:
+        """The cases that can matter, best first. A cheap ceiling on each score spares working out the rest."""
+        ceilings = self._ceilings.copy()
+        for each in evidence:
+            for cause, gain in each.gains.items():
+                ceilings[cause] += gain
+            for cause in each.near:
+                ceilings[cause] += NEAR_GAIN
+        suspects = set().union(*[each.gains for each in wrong], *[each.near for each in wrong])
+        for cause in suspects.intersection(frozenset().union(*[each.against for each in wrong])):
+            ceilings[cause] -= self._clashes[cause][0] + PATTERN[1]
+        cases: list[_Case] = []
+        floor = -math.inf
+        for cause in sorted(suspects, key=ceilings.__getitem__, reverse=True):
+            if ceilings[cause] < floor:
+                break
+            cases.append(self._case((cause,), evidence))
+            floor = max(floor, cases[-1].score - MARGIN)
+        return sorted(cases, reverse=True)
+
+    def _prior(self, mistakes: tuple[str, ...]) -> float:
+        return math.log(CATALOGUE_ODDS) + sum(map(self._priors.__getitem__, mistakes))
 
     def _case(self, causes: tuple[int, ...], evidence: Sequence[Evidence]) -> _Case:
         gains: dict[object, float] = {}
@@ -105,40 +130,34 @@ class Diagnoser:
                 explains.append(place)
             else:
                 untouched += 1
-        mistakes = tuple(name for cause in causes for name in self._causes[cause].mistakes)
-        score = math.log(CATALOGUE_ODDS) + sum(map(self._priors.__getitem__, mistakes))
-        score += sum(gains.values()) + near * NEAR_GAIN
-        stable = self._unstable.isdisjoint(mistakes)
-        clash = CLASH if stable else UNSTABLE_CLASH
+        mistakes = self._causes[first].mistakes + (self._causes[last].mistakes if last != first else ())
+        score = self._prior(mistakes) + sum(gains.values()) + near * NEAR_GAIN
+        clash = min(self._clashes[first], self._clashes[last])
         for count, (opening, further) in ((spared, SPARED), (len(clashes), clash), (untouched, UNTOUCHED)):
             if count:
                 score -= opening + further * (count - 1)
         if not (spared or clashes or untouched):
             score += min(right * PATTERN[0], PATTERN[1])
-        firm = (near + len(clashes)) * MATCHES_PER_MISS[not stable] <= len(gains)
+        firm = (near + len(clashes)) * MATCHES_PER_MISS[clash is UNSTABLE_CLASH] <= len(gains)
         return _Case(score, mistakes, tuple(explains), firm, causes)
 
-    def _side_by_side(self, cases: list[_Case], evidence: Sequence[Evidence]) -> list[_Case]:
+    def _side_by_side(self, lead: _Case, evidence: Sequence[Evidence]) -> list[_Case]:
         """Two mistakes that touch different answers need no run of their own to be recognised together."""
-
-        def touched(case: _Case) -> set[int]:
-            cause = case.causes[0]
-            return {
-                place
-                for place, each in enumerate(evidence)
-                if cause in each.gains or cause in each.near or cause in each.against
-            }
-
-        singles = [case for case in cases if len(case.mistakes) == 1]
-        if len(singles) < 2:
+        first = lead.causes[0]
+        if len(lead.mistakes) > 1:
             return []
-        lead, its_answers = singles[0], touched(singles[0])
+        suspects: set[int] = set()
+        entangled: set[int] = set()
+        for each in evidence:
+            if first in each.gains or first in each.near or first in each.against:
+                entangled.update(each.gains, each.near, each.against)
+            elif each.wrong:
+                suspects.update(each.gains)
         return [
-            self._case(tuple(sorted(lead.causes + other.causes)), evidence)
-            for other in singles[1:]
-            if its_answers.isdisjoint(other.explains)
-            and frozenset(lead.mistakes + other.mistakes) not in self._were_run
-            and its_answers.isdisjoint(touched(other))
+            self._case(tuple(sorted((first, other))), evidence)
+            for other in suspects - entangled
+            if len(mistakes := self._causes[other].mistakes) == 1
+            and frozenset(lead.mistakes + mistakes) not in self._were_run
         ]
 
     def _blamed(self, cases: list[_Case]) -> _Case | None:
@@ -154,7 +173,7 @@ class Diagnoser:
                 return case
         return None
 
-    def _rivals(self, cases: list[_Case], wrong: int) -> list[_Case]:
+    def _rivals(self, cases: list[_Case], evidence: Sequence[Evidence], wrong: int) -> list[_Case]:
         floor = cases[0].score - MARGIN
         plausible = [
             case for case in cases if case.score >= floor and (case.score > 0 or len(case.explains) > wrong / 2)
@@ -164,7 +183,8 @@ class Diagnoser:
             plausible.sort(key=lambda case: (not case.firm, len(case.mistakes), case.mistakes[0] not in self._common))
         # An unstable mistake may give, by itself, what we saw only when it was paired with another.
         leaders = self._unstable.intersection(plausible[0].mistakes if plausible else ())
-        shown = [case for case in cases if len(case.mistakes) == 1 and case.mistakes[0] in leaders]
+        alone = (self._case((self._singles[name],), evidence) for name in leaders if name in self._singles)
+        shown = sorted((case for case in alone if case.explains), reverse=True)
         if shown and shown[0].score < floor:
             shown.insert(0, plausible[0])
         for case in plausible:
