@@ -29,6 +29,6 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     import difflib
 
     known = list(choices)
-    if close := difflib.get_close_matches(word, known, n=1):
+    if close := difflib.get_close_matches(word, known, n=1) or difflib.get_close_matches(word.lower(), known, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(known[:25])}." if known else "There is none to choose from."

@@ -1,11 +1,14 @@
 """Files and terminals, read and written the same way in every stage."""
 
 import hashlib
+import math
 import os
 import re
 import threading
 from functools import lru_cache
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from grader.errors import GraderError
 
@@ -16,12 +19,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def decode(content: bytes, where: str, encoding: str | None = None) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252, unless another encoding is named."""
-    if encoding is None and content.isascii() and b"\0" not in content:
-        return content.decode()
-    from charset_normalizer import from_bytes
-
     candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(content, cp_isolation=candidates, threshold=1.0).best()
+    # Any of them that decodes, in that order. Left to judge by looks, the library takes some UTF-8 for cp1252.
+    matches = from_bytes(content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise GraderError(f"This is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.", where)
     return str(match).removeprefix("\ufeff")
@@ -83,3 +84,9 @@ def read_text(path: Path, where: str = "") -> str:
 def printable(text: object) -> str:
     """Without the characters that a terminal would obey."""
     return _CONTROL.sub("\ufffd", str(text))
+
+
+def without_fence(text: str) -> str:
+    """A file pasted from a chat or a forum may still have its Markdown fence. The lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*)```\w*[ \r]*(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text

@@ -1,5 +1,6 @@
 """YAML with every scalar left as typed, so that `No`, `007` and `0.060` survive, and with line numbers."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -23,6 +24,8 @@ class Document:
         self._anchors: dict[str | None, tuple[Any, int]] = {}
         self._nodes = 0
         self.data: Any = ""
+        # Pasting leaves no-break spaces after keys, where they look right and parse wrong.
+        text = re.sub(r"(?m)^([ -]*\w[\w-]*:)\xa0", r"\1 ", text)
         try:
             self._read(yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
         except yaml.MarkedYAMLError as error:

@@ -17,7 +17,11 @@ questions:
     type: choice
     prompt: P
     letters: true
-    options: [{text: Recall, correct: true}, {text: F1, credit: 0.5, feedback: Close.}, {text: Sensitivity, correct: true}, Epochs]
+    options:
+      - {text: Recall, correct: true}
+      - {text: F1, credit: 0.5, feedback: Close.}
+      - {text: Sensitivity, correct: true}
+      - Epochs
   - {id: multiple, type: multiple, prompt: P, options: ["Red, dark", Red, Blue, Green], answer: ["Red, dark", Blue]}
   - {id: number, type: number, prompt: P, answer: 0.73182, decimals: 3}
   - {id: open, type: open, prompt: P, rubric: [Names the leak]}

@@ -38,6 +38,8 @@ def archive(files):
     "content",
     [
         CLEAN.encode(),
+        f"```csv\n{CLEAN}```\n".encode(),
+        f"{CLEAN}Total,25.75,9.09,\n".encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
@@ -129,10 +131,10 @@ def test_canvas_student_analysis(springs, fixed):
 
 def test_moodle_responses(springs):
     table = """
-        \ufeffLast name,First name,Email address,Status,Started,Completed,Duration,Grade/10.00,Response 1,Response 2,Response 3
-        A,Sample,a@example.edu,Finished,2 March 2026  6:00 PM,2 March 2026  6:05 PM,5 mins,Not yet graded,12.875,-,steel
-        A,Sample,a@example.edu,In progress,3 March 2026  6:00 PM,-,-,-,-,-,-
-        Overall average,,,,,,,5.00,,,
+        \ufeffLast name,First name,Email address,Status,Started,Completed,Grade/10.00,Response 1,Response 2,Response 3
+        A,Sample,a@example.edu,Finished,2 March 2026  6:00 PM,2 March 2026  6:05 PM,Not yet graded,12.875,-,steel
+        A,Sample,a@example.edu,In progress,3 March 2026  6:00 PM,-,-,-,-,-
+        Overall average,,,,,,5.00,,,
         """
     results = springs.grade(springs.write("responses.csv", table), "--gradebook", "moodle")
     assert results["a@example.edu"]["answers"]["spread"]["status"] == "blank"
@@ -284,3 +286,29 @@ def test_a_zip_or_a_workbook_that_would_fill_memory_is_refused(springs):
     )
     assert "over the limit of 2,000 MB" in batch.failures[0].reason
     assert "20,000,000 cells" in batch.failures[1].reason
+
+
+def test_utf8_is_never_taken_for_another_encoding(springs):
+    sheet = '{"student": "José", "answers": {"stiffest": "\\u001b[31mZürich\\u001b[0m"}}'
+    assert list(springs.grade(springs.write("a.json", sheet))) == ["José"]
+
+
+def test_a_pasted_sheet(springs):
+    sheet = "```yaml\nstudent:\xa0a\nanswers:\n\xa0\xa0mean:\xa012.875\n\tspread: 4.219\n```\n"
+    assert scores(springs.grade(springs.write("a.yaml", sheet))) == {"a": 2}
+
+
+def test_a_spreadsheets_error_is_not_a_blank(springs):
+    table = springs.write("a.xlsx", workbook([["student", "mean", "spread", "stiffest"], ["a", "#NAME?", 1, "steel"]]))
+    assert springs.grade(table)["a"]["answers"]["mean"] | {"problem": ""} == {
+        "text": "#NAME?",
+        "status": "unreadable",
+        "points": 0,
+        "problem": "",
+    }
+
+
+def test_a_point_that_may_group_thousands_waits_for_staff(desk):
+    desk.write("bank.yaml", "questions: [{id: n, type: number, prompt: P, answer: 12500}]")
+    results = desk.grade(desk.write("class.csv", "student;n\na;12.500\nb;12.600\nc;12.500,0"))
+    assert [each["answers"]["n"]["status"] for each in results.values()] == ["needs_review", "wrong", "correct"]

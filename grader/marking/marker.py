@@ -11,8 +11,8 @@ from grader.marking.diagnosis import Diagnoser
 from grader.marking.evidence import Evidence, Part, parts_of
 from grader.memo import Memo
 from grader.questions import AnyQuestion
-from grader.questions.base import Clue
-from grader.questions.typed import visible
+from grader.questions.base import Clue, as_text
+from grader.questions.typed import visible, without_grouping_points
 from grader.records import Answer, Diagnosis, Key, Mark, Points, Result, Sheet, Status, exact
 
 MAX_ANSWER_LENGTH = 50_000
@@ -89,6 +89,11 @@ class Marker(Reader):
         credit = None if reading is None else question.credit(reading, solution)
         if credit is None:
             return mark
+        # Where commas are decimal marks, 12.500 may mean 12500. If that would be right, a person must decide.
+        if decimal_comma and credit < 1 and (regrouped := without_grouping_points(as_text(answer))) != as_text(answer):
+            other = read(question, regrouped, decimal_comma)[1]
+            if other is not None and (question.credit(other, solution) or 0) > credit:
+                return mark
         return Mark(
             answer,
             "correct" if credit == 1 else "partial" if credit else "wrong",

@@ -121,6 +121,10 @@ def number_or_none(text: str, *, decimal_comma: bool = False) -> Number | None:
         return None
 
 
+def without_grouping_points(text: str) -> str:
+    return re.sub(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d.])", r"\1\2", text)
+
+
 def _decimal(digits: str, decimal_comma: bool) -> Decimal:
     last = max(digits.rfind("."), digits.rfind(","))
     if last < 0:

@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from grader.errors import GraderError, did_you_mean
-from grader.files import decode
 from grader.output.quiz import quiz_page
 from grader.records import Key, Level, Person, Result, Sheet
 from grader.server.homework import Edition, in_words
@@ -43,7 +42,7 @@ async def _open(request: Request) -> tuple[Edition, Person, list[Stored]]:
 def _sheet(body: bytes, edition: Edition, student: str, now: datetime | None = None) -> Sheet:
     """The link says whose it is, whatever the sheet claims."""
     try:
-        sheet = to_sheet("", parse_sheet(".json", decode(body, "", "utf_8")), edition.bank, student)
+        sheet = to_sheet("", parse_sheet(".json", body.decode(errors="replace")), edition.bank, student)
     except GraderError as error:
         raise HTTPException(422, f"{error.message} Nothing was stored.") from None
     for name in sheet.answers.keys() - edition.bank.by_id.keys():

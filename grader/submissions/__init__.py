@@ -1,8 +1,6 @@
 """Files to sheets."""
 
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +11,7 @@ from grader.files import decode
 from grader.records import Batch, Failure, Sheet
 from grader.submissions.columns import ColumnMatcher
 from grader.submissions.grid import TABLES, read_grids
-from grader.submissions.limits import MAX_SHEET_BYTES, MAX_TABLE_BYTES, check_size
+from grader.submissions.limits import MAX_SHEET_BYTES, MAX_TABLE_BYTES, ZIP_ERRORS, check_size
 from grader.submissions.people import read_roster
 from grader.submissions.sheets import parse_sheet, to_sheet
 from grader.submissions.sources import Source, find_sources
@@ -77,7 +75,7 @@ class SubmissionReader:
         check_size(name, source.size, MAX_SHEET_BYTES if is_sheet or owner else MAX_TABLE_BYTES)
         try:
             content = source.read()
-        except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except ZIP_ERRORS as error:
             raise GraderError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.", name) from None
         student = owner.student if owner else ""
         if name.lower().endswith(".txt") and source.size <= MAX_SHEET_BYTES:

@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from grader.errors import GraderError
-from grader.files import decode
-from grader.submissions.limits import MAX_CELLS, MAX_TABLE_BYTES, check_unpacked_size
+from grader.files import decode, without_fence
+from grader.submissions.limits import MAX_CELLS, MAX_TABLE_BYTES, ZIP_ERRORS, check_unpacked_size
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS)
@@ -34,7 +34,7 @@ def read_grids(name: str, content: bytes, fit: Callable[[list[str]], int], encod
         grids = [_grid(f"{name} [{tab}]", rows, fit) for tab, rows in _tabs(name, content)]
         best = max((fit(grid.header) for grid in grids), default=0)
         return [grid for grid in grids if fit(grid.header) == best] or [Grid(name, [], [])]
-    text = decode(content, name, encoding)
+    text = without_fence(decode(content, name, encoding))
     csv.field_size_limit(MAX_TABLE_BYTES)
 
     def best_header(delimiter: str) -> int:
@@ -65,27 +65,37 @@ def _tabs(name: str, content: bytes) -> Iterator[tuple[str, list[list[str]]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        if content.startswith(b"PK"):
-            _check_extent(name, zipfile.ZipFile(io.BytesIO(content)))
+        content = _vetted(name, content) if content.startswith(b"PK") else content
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for tab in workbook.sheets_metadata:
             if tab.visible == SheetVisibleEnum.Visible:
                 rows = workbook.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(skip_empty_area=False)
                 yield tab.name, [list(map(_text, row)) for row in rows]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, *ZIP_ERRORS) as error:
         raise GraderError(f"This workbook cannot be opened ({error}). Save it again, with no password.", name) from None
 
 
-def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
-    """The reader allocates the whole rectangle, so one stray cell far out could take all memory."""
+def _vetted(name: str, content: bytes) -> bytes:
+    """The workbook, if it is of a size to open, with its error cells as text: the reader would give them as empty."""
+    archive, copy = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
     check_unpacked_size(name, archive)
-    for member in archive.namelist():
-        if "worksheets/" in member and member.endswith(".xml"):
-            cells = re.findall(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)([0-9]+)"[^>/]*>', archive.read(member))
-            letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            if width * max((int(row) for _, row in cells), default=0) > MAX_CELLS:
-                raise GraderError(f"A sheet spans more than {MAX_CELLS:,} cells. Delete the stray ones.", name)
+    with zipfile.ZipFile(copy, "w") as vetted:
+        for member in dict.fromkeys(archive.namelist()):
+            part = archive.read(member)
+            if "worksheets/" in member and member.endswith(".xml"):
+                _check_extent(name, part)
+                part = part.replace(b' t="e"', b' t="str"')
+            vetted.writestr(member, part)
+    return copy.getvalue()
+
+
+def _check_extent(name: str, xml: bytes) -> None:
+    """The reader allocates the whole rectangle, so one stray cell far out could take all memory."""
+    cells = re.findall(rb'<(?:\w+:)?c\s[^>]*?\br="([A-Z]{1,9})([0-9]{1,20})"[^>/]*>', xml)
+    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    if width * max((int(row) for _, row in cells), default=0) > MAX_CELLS:
+        raise GraderError(f"A sheet spans more than {MAX_CELLS:,} cells. Delete the stray ones.", name)
 
 
 def _text(cell: object) -> str:

@@ -1,6 +1,7 @@
 """Limits on submitted files, set well above what a class brings."""
 
 import zipfile
+import zlib
 
 from grader.errors import GraderError
 
@@ -10,6 +11,8 @@ MAX_TABLE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 2000 * MB
 MAX_ZIP_MEMBERS = 200_000
 MAX_CELLS = 20_000_000
+#: What zipfile raises on a damaged, encrypted or unusual archive.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError, ValueError)
 
 
 def check_size(name: str, size: int, limit: int) -> None:

@@ -25,7 +25,16 @@ ROLES = {
 }
 _ROLE_OF = {header: role for role, headers in ROLES.items() for header in headers.split()}
 #: Rows of an LMS export that are not students.
-_NOT_PEOPLE = {"pointspossible", "manualposting", "muted", "overallaverage", "groupaverage", "studenttest"}
+_NOT_PEOPLE = {
+    "pointspossible",
+    "manualposting",
+    "muted",
+    "overallaverage",
+    "groupaverage",
+    "studenttest",
+    "total",
+    "average",
+}
 CANVAS_QUESTION = re.compile(r"\s*\d{1,20}: ")
 
 
@@ -70,13 +79,14 @@ class Identity:
     def person(self, row: list[str]) -> Person | None:
         """None for a row that is not a student's, such as a row of averages. An id may come back empty."""
         if self._only is not None:
-            return Person(visible(row[self._only]))
-        cells = {role: visible(row[index]) for role, index in self.columns.items()}
+            student = visible(row[self._only])
+            return None if student.casefold() in _NOT_PEOPLE else Person(student)
+        cells = {role: row[index].strip() for role, index in self.columns.items()}
         if cells.get("email", "").casefold() == "anonymous":
             cells["email"] = ""
         name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
-        ids = [cells[role] for role in self._order if cells[role]]
-        if simplified(name) in _NOT_PEOPLE:
+        ids = [each for role in self._order if (each := visible(cells[role]))]
+        if simplified(name or "".join(ids[:1])) in _NOT_PEOPLE:
             return None
         email = cells.get("email") or next((each for each in ids if "@" in each), "")
         return Person(ids[0] if ids else name, name, email, cells.get("canvas", ""), tuple(ids[1:]))
@@ -102,4 +112,6 @@ def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
         if person and person.student and people.setdefault(person.student, person) != person:
             message = f"'{person.student}' stands for two people. Give each an id of their own."
             raise GraderError(message, f"{name}, row {number}")
+    if not people:
+        raise GraderError("The roster lists nobody.", name)
     return list(people.values())

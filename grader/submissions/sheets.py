@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.bank import Bank
 from grader.errors import GraderError
+from grader.files import without_fence
 from grader.questions.tolerance import as_decimal
 from grader.questions.typed import visible
 from grader.records import Answer, Sheet, Variant
@@ -19,14 +20,14 @@ _SHAPE = "A sheet has 'student:', and 'answers:' with an indented 'id: answer' l
 def parse_sheet(name: str, text: str) -> dict[str, Any]:
     """The file's content with every scalar as typed, and its keys in lower case."""
     data: Any
+    text = without_fence(text)
     if name.lower().endswith(".json"):
         data = parse_json(name, text)
     else:
         from grader.yamltext import Document
 
         # YAML forbids tabs in indentation, and has no use for the no-break spaces that pasting leaves there.
-        lines = (re.sub(r"^\s+", lambda indent: " " * len(indent[0].expandtabs(4)), line) for line in text.split("\n"))
-        document = Document("\n".join(lines), name)
+        document = Document(re.sub(r"(?m)^[ \t\xa0]+", lambda indent: " " * len(indent[0].expandtabs(2)), text), name)
         data = document.data
         for top, inner in data.items() if isinstance(data, dict) else ():
             if isinstance(inner, dict) and simplified(top) == "answers":

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grader.errors import GraderError
 from grader.files import OUTPUT_MARKER, shown
 from grader.records import Failure, Sheet
-from grader.submissions.limits import MAX_UNPACKED_BYTES, check_unpacked_size
+from grader.submissions.limits import MAX_UNPACKED_BYTES, ZIP_ERRORS, check_unpacked_size
 
 _CLUTTER = re.compile(r"(?i)(^|/)(\.[^/.]|~\$|__MACOSX/|__pycache__/|thumbs\.db$|desktop\.ini$|readme(\.\w+)?$)")
 _CANVAS = re.compile(r"(?:^|/)([^\W\d_A-Z]+?)(_LATE)?_(\d+)_(?:\d+_[^/]+|text\.html|link\.html)$")
@@ -55,7 +55,7 @@ def _file(path: Path, inner: str) -> Iterator[Source | Failure]:
                     yield Source(f"{name}/{inner}", member.file_size, partial(archive.read, member), _owner(inner))
     except GraderError as error:
         yield Failure(error.where, error.message)
-    except (OSError, zipfile.BadZipFile) as error:
+    except ZIP_ERRORS as error:
         yield Failure(name, f"It cannot be opened: {getattr(error, 'strerror', None) or error}.")
 
 

@@ -42,6 +42,7 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
         if length < width:
             row = row + [""] * (width - length)
         if (person := identity.person(row)) is None:
+            batch.notes.append(f"{source}: left out, because it is not a student's row.")
             continue
         student = owner or person.student
         if length > named and (length > usual or "".join(row[width:]).strip()):
