@@ -43,6 +43,12 @@ def test_check_fails_on_a_fault(springs, old, new, words):
     assert words in springs.run("check", "bank.yaml", status=1).stderr
 
 
+def test_check_finds_a_tables_cell_in_what_is_said(springs):
+    springs.append("bank.yaml", "  - {id: t, type: table, prompt: P, rows: [a], columns: [b, c], answer: [[17, 23]]}\n")
+    springs.edit("bank.yaml", "Divide by n.", "There are 23 of them.")
+    assert "holds '23', which answers 't'" in springs.run("check", "bank.yaml", status=1).stderr
+
+
 def test_check_says_what_the_bank_can_and_cannot_tell(springs):
     more = """mistakes:
   - {id: nothing, replace: load = 1, with: load = 1.0}

@@ -71,7 +71,7 @@ def test_qti_carries_the_key_only(everything):
     assert len(items) == 9
     bounds = [each.text for each in items["spread"].iterfind(".//{*}conditionvar/*") if each.text]
     assert [round(float(each), 5) for each in bounds] == [4.21813, 4.2195]
-    assert "a &lt; b &amp; <math" in items["ticks"].findtext(".//{*}mattext")
+    assert "a &lt; b &amp; <span" in items["ticks"].findtext(".//{*}mattext")
     assert len(items["ticks"].findall(".//{*}and/{*}not")) == 3
     labels = {
         each.get("ident"): each.findtext(".//{*}mattext") for each in items["stiffest"].iterfind(".//{*}response_label")

@@ -88,6 +88,11 @@ class _Mutator:
     def _text(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
         return self._source[slice(*self._span(node))]
 
+    def _alone(self, node: ast.expr) -> str:
+        """Its text, fit to stand where its parent stood."""
+        bare = isinstance(node, ast.Name | ast.Call | ast.Attribute | ast.Subscript)
+        return self._text(node) if bare else f"({self._text(node)})"
+
     def _swap(self, title: str, node: ast.expr, context: ast.AST | None, new: str) -> _Site:
         """Quote what surrounds the node too, so that the edit reads well and `1` does not match every 1."""
         start, end = self._span(node)
@@ -149,19 +154,18 @@ class _Mutator:
                 yield from (_Site(f"`ddof={n}`", *self._span(call), f"{opened}ddof={n})") for n in (1, 0))
 
     def _steps(self) -> Iterator[_Site]:
+        modules = {each.asname or each.name for n, _ in self._nodes if isinstance(n, ast.Import) for each in n.names}
         for node, _ in self._nodes:
             if isinstance(node, ast.Call):
                 name = ast.unparse(node.func).rpartition(".")[2]
                 inner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-                modules = {
-                    alias.asname or alias.name for n, _ in self._nodes if isinstance(n, ast.Import) for alias in n.names
-                }
                 inner = [each for each in inner if ast.unparse(each) not in modules]
                 inner += node.args[:1] if len(node.args) == 1 and not isinstance(node.args[0], ast.Constant) else []
-                for kept in inner:
-                    text = self._text(kept)
-                    bare = isinstance(kept, ast.Name | ast.Call | ast.Attribute | ast.Subscript)
-                    yield _Site(f"Skip `{name}`", *self._span(node), text if bare else f"({text})")
+                yield from (_Site(f"Skip `{name}`", *self._span(node), self._alone(kept)) for kept in inner)
+            elif isinstance(node, ast.BinOp):
+                for kept, dropped in ((node.left, node.right), (node.right, node.left)):
+                    if isinstance(dropped, ast.Constant) and not isinstance(kept, ast.Constant):
+                        yield _Site(f"Leave out the {self._text(dropped):.30}", *self._span(node), self._alone(kept))
             elif isinstance(node, ast.Expr | ast.AugAssign) or (isinstance(node, ast.Assign) and _updates(node)):
                 yield _Site(f"Skip the step `{self._text(node).splitlines()[0]:.50}`", *self._span(node), "pass")
 

@@ -132,9 +132,7 @@ class Flattener:
         for cause in (each for each in key.causes if len(each.mistakes) == 1):
             prediction = predict(question, cause, self.bank, key).get(place)
             if prediction and prediction.low <= prediction.high:
-                ends = [prediction.low, prediction.high]
-                low, high = (question.interval(end) if question.modes else None for end in ends)
-                span = (low.low, high.high) if low and high else (Decimal(repr(ends[0])), Decimal(repr(ends[1])))
+                span = question.covering(prediction.low, prediction.high)[1:3]
                 spans.append((span, [self.bank.mistakes[cause.mistakes[0]]]))
         rights: list[Outcome] = [question.outcomes(question.plain(value))[place] for value in key.accepted[question.id]]
         accepted = [question.interval(right.number) for right in rights]

@@ -60,10 +60,7 @@ def _part(question: AnyQuestion, prediction: Prediction) -> dict[str, list[str]]
     """What a student who made the mistake would give: a label, or a number to the digits asked for."""
     if not isinstance(question, Tolerance) or not prediction.low <= prediction.high:
         return {"labels": sorted(prediction.labels)}
-    low, high = Decimal(repr(prediction.low)), Decimal(repr(prediction.high))
-    if question.modes:
-        low, high = question.interval(prediction.low).low, question.interval(prediction.high).high
-    return {"bounds": Interval(low, low, high).bounds()}
+    return {"bounds": question.covering(prediction.low, prediction.high).bounds()}
 
 
 def _slips(question: NumberQuestion, solution: list[Interval]) -> Iterator[dict[str, Any]]:

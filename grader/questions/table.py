@@ -58,7 +58,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
 
     def plain(self, value: Value) -> Value:
         cells = [as_plain(cell.key) for cell in self.solve([value])[0]]
-        return self._rows(cells) if self.rows and self.columns else cells
+        return list(map(list, self._rows(cells))) if self.rows and self.columns else cells
 
     def read(self, answer: Answer, decimal_comma: bool = False) -> Cells:
         texts = self.cell_texts(answer)

@@ -119,6 +119,11 @@ class Tolerance:
                 return Interval(key, low, high, excluded)
             return Interval(key, -high, -low, excluded and -excluded)
 
+    def covering(self, low: float, high: float) -> Interval:
+        """What students would type for any value from low to high."""
+        ends = [self.interval(end) if self.modes else Interval(*[Decimal(repr(end))] * 3) for end in (low, high)]
+        return Interval(ends[0].key, ends[0].low, ends[1].high)
+
     def written(self, value: Decimal) -> str:
         """The value with the digits that a careful student would give."""
         step = self.step(value)
