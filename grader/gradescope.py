@@ -18,7 +18,8 @@ from grader.records import Batch, Person, Sheet, rounded
 from grader.submissions import SubmissionReader
 
 _MARKING_NEEDS = (
-    "charset-normalizer jinja2 latex2mathml markdown-it-py mdit-py-plugins python-calamine python-dateutil pyyaml"
+    "charset-normalizer jinja2 latex2mathml markdown-it-py mdit-py-plugins "
+    "python-calamine python-dateutil pyyaml tzdata"
 )
 
 

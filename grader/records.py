@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+#: How deeply the values in a YAML or JSON file may be nested.
+MAX_DEPTH = 20
 
 #: What a `value:` gave, as JSON holds it: a number, text, or a list or mapping of them.
 Value: TypeAlias = Any
@@ -54,7 +58,12 @@ class Key:
     #: One message for each mistake that was left out because its edit or its run failed.
     left_out: tuple[str, ...] = ()
 
-    @property
+    @cached_property
+    def singles(self) -> dict[str, Cause]:
+        """The causes that are one mistake, by its id."""
+        return {cause.mistakes[0]: cause for cause in self.causes if len(cause.mistakes) == 1}
+
+    @cached_property
     def answers(self) -> dict[str, Value]:
         return {question: values[0] for question, values in self.accepted.items()}
 
@@ -149,6 +158,8 @@ class Result(NamedTuple):
     adjustments: tuple[str, ...] = ()
     #: For staff: why the score is not final. Any reason keeps it out of the gradebooks.
     held: tuple[str, ...] = ()
+    #: When the best sheet counts, the last one. A receipt shows this, since which is best tells of the key.
+    latest: "Result | None" = None
 
 
 @dataclass

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import yaml
 
 from grader.errors import GraderError
+from grader.records import MAX_DEPTH
 
-MAX_DEPTH = 20
 #: Counted with aliases expanded, since a few lines of them can stand for billions.
 MAX_NODES = 500_000
 

@@ -12,7 +12,7 @@ const DIGIT = String.raw`\p{Nd}`;
 const SPACES = new RegExp(`${SPACE}+`);
 const whole = (pattern) => new RegExp(`^(?:${pattern})$`, "su");
 const WRAPPERS = [
-  String.raw`(?:\*+|\$+|_+)(.+?)(?:\*+|\$+|_+)`,
+  String.raw`[*$_](.+)[*$_]`,
   String.raw`\\\((.+)\\\)`,
   String.raw`(?:(?:np|numpy)\.)?(?:u?int${DIGIT}*|float${DIGIT}*|str_|array|tensor|Decimal)\(\[?(.+?)\]?\)`,
   String.raw`(?:(?!${DIGIT})[${WORD}](?:(?!${DIGIT}[.,]${DIGIT})[${WORD} ()\[\]{}'".^*\x60-])*)?(?:=|≈|~|\\approx)(.+)`,
@@ -58,7 +58,8 @@ function fold(text) {
   // The round trip does what Python's casefold does: ß to ss, ς to σ.
   const cased = (char) => (char === "ı" ? char : char.toLowerCase().toUpperCase().toLowerCase());
   text = [...visible(text)].map(cased).join("").replaceAll("`", "").replaceAll("’", "'").split(SPACES).join("");
-  return strip(withoutSuffix(text, "."), (char) => `${QUOTES}*`.includes(char)).replaceAll("_", "") || text;
+  const bare = strip(withoutSuffix(text, "."), (char) => QUOTES.includes(char));
+  return (bare[0] === bare.at(-1) ? strip(bare, (char) => char === "*") : bare).replaceAll("_", "") || text;
 }
 
 function readNumber(text, unit = "") {

@@ -35,6 +35,7 @@ def test_the_zoomcamp_bank_passes(desk, shared):
         ("    decimals: 3", "    abs: 1", "bank.yaml:16: Question 'spread': 'abs: 1' lets 4.9 pass for 4.2"),
         ("    decimals: 3", "    rel: 0.2", "'sample' passes on every question that it changes. Use 'decimals: 1'"),
         ("The root", "See ![it](figure:plot). The root", "draws no figure 'plot'"),
+        ("value: mean,", "value: mean / 50, unit: '%',", "If you mean 25.8%"),
         ("files: [stretches]", "files: [springs.py]", "holds the answers"),
     ],
 )

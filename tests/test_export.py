@@ -84,11 +84,14 @@ def test_qti_carries_the_key_only(everything):
 @pytest.fixture
 def autograder(springs):
     springs.append("bank.yaml", "due: 2026-03-01T00:00:00Z\nlate: {per_day: 0.5}\n")
+    springs.write("bank.decisions.yaml", "extensions: {b@example.edu: 2026-03-11T12:00:00-04:00}")
     springs.run("export", "bank.yaml", "--to", "gradescope", "--out", "autograder.zip")
     root = springs.path / "autograder"
     with zipfile.ZipFile("autograder.zip") as package:
         package.extractall(root / "source")
         assert all(package.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder"))
+    for absent in ("pydantic", "pydantic_core", "numpy", "click"):
+        springs.write(f"autograder/source/{absent}.py", "raise ImportError('setup.sh does not install this')")
     for name in ("bank.yaml", "springs.py", "stretches.txt"):
         (springs.path / name).unlink()
 

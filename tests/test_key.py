@@ -1,6 +1,8 @@
 import hashlib
 import json
+import sqlite3
 import threading
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -235,3 +237,54 @@ def test_data_is_downloaded_once_and_checked(desk):
         server.shutdown()
         server.server_close()
     assert runs_needed() == 0
+
+
+def test_the_key_follows_a_database_and_a_file_that_appears(desk):
+    script = """
+        import os, sqlite3
+        x = sqlite3.connect(f"d{2020 + 7}.db").execute("PRAGMA user_version").fetchone()[0]
+        x += 10 * os.path.exists("fix.txt")
+        """
+    one_question(desk, script)
+    for version in (1, 2):
+        with closing(sqlite3.connect("d2027.db")) as database:
+            database.execute(f"PRAGMA user_version = {version}")
+        assert desk.key() == {"x": version}
+    desk.write("fix.txt", "")
+    assert desk.key() == {"x": 12}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "import matplotlib.pyplot as plt\nplt.imshow([[1]])\nbar = plt.colorbar()\nx = 1",
+        "x = int(open('n.txt').read())\nopen('n.txt', 'w').write(str(x))",
+        "x = int(open('n.txt', 'r+').read())",
+    ],
+)
+def test_what_runs_by_hand_runs_here(desk, script):
+    desk.write("n.txt", "1")
+    one_question(desk, script)
+    assert desk.key() == {"x": 1}
+
+
+def test_a_reference_that_depends_on_the_order_of_a_set_is_caught(desk):
+    one_question(desk, "x = int(''.join({str(n) for n in range(10, 30)})[:14])")
+    assert "Two runs" in desk.run("key", "bank.yaml", "--jobs", "1", status=1).stderr
+
+
+def test_a_mistake_may_edit_a_varied_name_or_bracket_what_is_seen(desk):
+    top = """vary: {n: [5]}
+mistakes: [{id: own, replace: n = 1, with: n = 42}, {id: inverse, replace: abs(n), with: (1 / n)}]"""
+    one_question(desk, "n = 1\nprint(abs(n))", 'seen("abs(n)")[0]', top)
+    key = Assignment("bank.yaml").key()
+    assert [key.answers["x"], *(cause.values["x"] for cause in key.causes)] == [5, 42, 0.2]
+
+
+def test_a_tables_labels_find_their_keys_or_the_bank_is_refused(desk):
+    desk.write("ref.py", "k = {25: 1, 55: 2}")
+    bank = "reference: ref.py\nquestions: [{id: k, type: table, prompt: P, rows: [%s], value: k}]"
+    desk.write("bank.yaml", bank % "55 °C, 25 °C")
+    assert desk.key() == {"k": [2, 1]}
+    desk.write("bank.yaml", bank % "55 °C, cold")
+    assert "in order" in desk.run("key", "bank.yaml", status=1).stderr

@@ -31,6 +31,8 @@ questions:
   - {id: c, type: choice, prompt: P, options: [0.000001, 0.001, 1], answer: 0.001}
   - {id: near, type: choice, prompt: P, options: [10, 20], answer: 20, closest: true}
   - {id: coded, type: choice, prompt: P, options: [{text: The score, value: lead_score}, Income], answer: lead_score}
+  - {id: star, type: text, prompt: P, answer: A*}
+  - {id: digits, type: multiple, prompt: P, options: [3, 2, 1, 0], answer: [1, 0]}
   - {id: each, type: multiple, prompt: P, options: [1, 2, 3, 4], answer: [1, 2, 3], scheme: per_option}
   - {id: all, type: multiple, prompt: P, options: [1, 2, 3, 4], answer: [1, 2, 3], scheme: all_or_nothing}
 """
@@ -118,6 +120,10 @@ class TestContract:
         ("multiple", "Red, Blue", 0),
         ("multiple", "Red, dark; Red; Blue; Green", 0),
         ("multiple", "Blue; Pink", "unreadable"),
+        ("star", "a *", 1),
+        ("star", "A", 0),
+        ("digits", "1,0", 1),
+        ("text", "**k fold**", 1),
         ("each", "1,2,3", 1),
         ("each", "[1, 2, 3, 4]", Fraction(3, 4)),
         ("all", "1, 2 and 3", 1),
@@ -149,6 +155,7 @@ def test_credit(quiz, name, answer, expected):
     [
         ("73.2", "100 times"),
         ("0.00732", "hundredth"),
+        ("731.8", "1,000 times"),
         ("0.268", "one minus"),
         ("-0.732", "opposite sign"),
         ("0.731", "cut short"),

@@ -51,7 +51,7 @@ def check(assignment: Assignment) -> Findings:
         findings.faults.append(key)
         return findings
     findings.faults += [GraderError(f"{message} Mend its edit, or remove it.") for message in key.left_out]
-    findings.faults += [*_rejected(bank, key), *_missing_figures(bank, key)]
+    findings.faults += [*_rejected(bank, key), *_missing_figures(bank, key), *_fractions_for_percentages(bank, key)]
     findings.faults += {str(fault): fault for each in fair or [key] for fault in giveaways(bank, each)}.values()
     findings.advice += advice(builder)
     if len(bank.variants) == 1:
@@ -106,6 +106,18 @@ def _rejected(bank: Bank, key: Key) -> Iterator[GraderError]:
             yield GraderError(message, bank.where("questions", name))
 
 
+def _fractions_for_percentages(bank: Bank, key: Key) -> Iterator[GraderError]:
+    """A solution prints 0.232 as 23.2%, and the author copies its expression."""
+    for question in (each for each in bank.questions if each.value and each.describe().get("unit") == "%"):
+        value = question.plain(key.answers[question.id])
+        if 0 < abs(value) < 1 and "100" not in str(question.value):
+            yield GraderError(
+                f"Question '{question.id}': with 'unit: %', its key is {value:.3g}%. If you mean {100 * value:.3g}%, "
+                "multiply 'value' by 100. If it is a percentage already, append '* 100 / 100' to say so.",
+                bank.where("questions", question.id, "value"),
+            )
+
+
 def _missing_figures(bank: Bank, key: Key) -> Iterator[GraderError]:
     for question in bank.questions:
         for name in map(unquote, FIGURE.findall(bank.html[question.explanation])):
@@ -120,7 +132,7 @@ def _caught(question: AnyQuestion, causes: list[Cause], key: Key) -> list[str]:
 
 
 def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
-    causes = [cause for cause in key.causes if len(cause.mistakes) == 1]
+    causes = list(key.singles.values())
     computed = [question for question in bank.questions if question.value]
     findings.catches = {question.id: _caught(question, causes, key) for question in computed}
     missed = [c for c in causes if not any(c.mistakes[0] in names for names in findings.catches.values())]

@@ -202,7 +202,13 @@ def _other_values(value: float, is_seed: bool) -> list[object]:
     elif isinstance(value, int):
         others = [value + 1, value - 1, value * 2]
     else:
-        others = [value * 10, value / 10, *([value + 0.05, value - 0.05, value + 0.1] if 0.1 <= value < 1 else [])]
+        others = [
+            round(value) or value,
+            round(value, 2) or value,
+            value * 10,
+            value / 10,
+            *([value + 0.05, value - 0.05, value + 0.1] if 0.1 <= value < 1 else []),
+        ]
     return list(
         dict.fromkeys(
             type(value)(f"{each:.10g}") if isinstance(value, float) else each for each in others if each != value

@@ -1,5 +1,6 @@
 """Mistakes that nobody has listed: mutants of the reference that change an answer."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -72,7 +73,7 @@ def suggest(assignment: Assignment, results: Sequence[Result], seconds: float) -
     for mutant, run in zip(candidates, runs, strict=True):
         values = {} if run.error else builder.values(run)
         changed = [name for name in values if not passes(bank.by_id[name], values[name], marker.solutions[name])]
-        if changed and _typed(bank, values) not in known:
+        if changed and _typed(bank, values) not in known and "NaN" not in json.dumps(values):
             known.add(_typed(bank, values))
             outcomes = {name: bank.by_id[name].outcomes(value) for name, value in values.items()}
             fits = [(*_fit(clues, outcomes), count) for clues, count in sheets.items()]
@@ -127,7 +128,8 @@ def _fit(clues: _Clues, outcomes: dict[str, Sequence[Outcome]]) -> tuple[float, 
         matched += clue.wrong and near
         # A mistake may cover only part of the homework, so a right answer counts little against it.
         total += 1 if clue.wrong else 0 if near else 0.25
-    return matched / (total or 1), exact
+    # Coming near one number explains nothing.
+    return matched / (total or 1) if exact or matched > 1 else 0.0, exact
 
 
 def as_yaml(bank: Bank, suggestions: Sequence[Suggestion], with_counts: bool) -> Iterator[str]:

@@ -11,24 +11,33 @@ from pathlib import Path
 from grader.bank.model import Bank, Mistake
 from grader.files import cache_folder, digest, write_whole
 
-__all__ = ["Bank", "Mistake", "load_bank"]
+__all__ = ["Bank", "Mistake", "last_loaded", "load_bank"]
 
 
 def load_bank(path: str | Path) -> Bank:
     """Validating and rendering take longer than grading a sheet, so the outcome is cached."""
     path = Path(os.path.abspath(path))
-    name = hashlib.sha256(f"{path} {_code_version()}".encode()).hexdigest()
-    cached = cache_folder("banks") / f"{name}.pickle"
-    with suppress(OSError, EOFError, pickle.UnpicklingError):
-        bank = pickle.loads(cached.read_bytes())
-        if isinstance(bank, Bank) and all(digest(file) == known for file, known in bank.inputs.items()):
-            return bank
+    bank = last_loaded(path)
+    if bank and all(digest(file) == known for file, known in bank.inputs.items()):
+        return bank
 
     from grader.bank.build import BankBuilder
 
     built = BankBuilder(path).build()
-    write_whole(cached, pickle.dumps(built))
+    write_whole(_cache_file(path), pickle.dumps(built))
     return built
+
+
+def last_loaded(path: Path) -> Bank | None:
+    """The bank as it was when it last loaded without a fault."""
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        bank: Bank = pickle.loads(_cache_file(path).read_bytes())
+        return bank
+    return None
+
+
+def _cache_file(path: Path) -> Path:
+    return cache_folder("banks") / f"{hashlib.sha256(f'{path} {_code_version()}'.encode()).hexdigest()}.pickle"
 
 
 @cache

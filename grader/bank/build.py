@@ -9,7 +9,6 @@ import mimetypes
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -54,8 +53,8 @@ class BankBuilder:
             mistakes={mistake.id: mistake for mistake in self._mistakes()},
             data={name: self._data(source) for name, source in file.data.items()},
             practice=file.practice,
-            due=_standard(file.due),
-            late=file.late and replace(file.late, until=_standard(file.late.until)),
+            due=file.due,
+            late=file.late,
             attempts=file.attempts,
             keep=file.keep,
             disclosure=file.disclosure or ("full" if file.practice else "receipt"),
@@ -204,8 +203,3 @@ def _markdown(bank: Bank) -> Iterator[tuple[str, tuple[str, ...]]]:
         yield from ((text, ("questions", question.id)) for text in question.markdown())
     for mistake in bank.mistakes.values():
         yield mistake.say, ("mistakes", mistake.id, "say")
-
-
-def _standard(time: datetime | None) -> datetime | None:
-    """With the standard library's time zone class: pydantic's own would be imported on unpickling."""
-    return time and datetime.fromisoformat(time.isoformat())

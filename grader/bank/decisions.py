@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from grader.bank.model import Bank, needs_time_zone
+from grader.bank.model import Bank, zoned
 from grader.errors import FieldError, GraderError, did_you_mean
 from grader.files import read_text, shown
 from grader.questions.base import Strict
@@ -51,8 +51,7 @@ class Decisions(Strict):
     """Who a mistyped or ambiguous id is."""
 
     def __post_init__(self) -> None:
-        for time in self.extensions.values():
-            needs_time_zone("extensions", time)
+        self.extensions = {student: zoned("extensions", time) for student, time in self.extensions.items()}
         for name, shares in (("mistakes", self.mistakes.values()), ("unreadable", [self.unreadable or 0])):
             if not all(0 <= share <= 1 for share in shares):
                 raise FieldError(name, f"'{name}' takes a share of the points. Use 0 to 1.")
@@ -81,13 +80,9 @@ class Decisions(Strict):
             raise GraderError("An extension needs a deadline. Add 'due:' to the bank.", where("extensions"))
 
 
-def decisions_path(bank: Bank) -> Path:
-    return bank.path.with_name(f"{bank.path.stem}.decisions.yaml")
-
-
 def load_decisions(bank: Bank, path: Path | None = None) -> Decisions:
     if path is None:
-        path = decisions_path(bank)
+        path = bank.decisions_path
         if not path.exists():
             return Decisions()
     from grader.bank.validation import validate

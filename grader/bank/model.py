@@ -18,9 +18,11 @@ FIGURE = re.compile(r'<img src="figure:([^"]*)"[^>]*>')
 PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}")
 
 
-def needs_time_zone(name: str, time: datetime | None) -> None:
-    if time is not None and time.tzinfo is None:
+def zoned(name: str, time: datetime) -> datetime:
+    """With the standard library's time zone class: pydantic's own would be imported on unpickling."""
+    if time.tzinfo is None:
         raise FieldError(name, f"'{name}' needs a time zone, as in {time.isoformat()}+01:00.")
+    return datetime.fromisoformat(time.isoformat())
 
 
 @dataclass(kw_only=True)
@@ -95,7 +97,7 @@ class Late(Strict):
     """No work is accepted after this time."""
 
     def __post_init__(self) -> None:
-        needs_time_zone("until", self.until)
+        self.until = self.until and zoned("until", self.until)
         if not 0 <= self.per_day <= 1:
             raise FieldError("per_day", "'per_day' is a share of the score. For 10%, write 0.1.")
 
@@ -138,6 +140,16 @@ class Bank:
     @cached_property
     def by_id(self) -> dict[str, AnyQuestion]:
         return {question.id: question for question in self.questions}
+
+    @property
+    def own_files(self) -> set[Path]:
+        """The bank, its mistakes, its decisions and its reference: each gives answers away."""
+        named = {file for file, _ in self.places.values()}
+        return {self.path, self.decisions_path, *named, *filter(None, [self.reference])}
+
+    @property
+    def decisions_path(self) -> Path:
+        return self.path.with_name(f"{self.path.stem}.decisions.yaml")
 
     @property
     def templates(self) -> Path:

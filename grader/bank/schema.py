@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
 from pydantic import Field, TypeAdapter
 
 from grader.bank.decisions import Decisions
-from grader.bank.model import Data, Edit, Late, Mistake, needs_time_zone
+from grader.bank.model import Data, Edit, Late, Mistake, zoned
 from grader.errors import FieldError
 from grader.questions import TYPES, AnyQuestion
 from grader.questions.base import Strict
@@ -64,7 +64,7 @@ class BankFile(Strict):
     questions: list[TypedQuestion]
 
     def __post_init__(self) -> None:
-        needs_time_zone("due", self.due)
+        self.due = self.due and zoned("due", self.due)
         if not self.questions:
             raise FieldError("questions", "There are no questions. Add one.")
         if self.late and not self.due:

@@ -15,7 +15,11 @@ def advice(builder: KeyBuilder | None) -> Iterator[str]:
         yield f"{reference.where(None)}: skipped {line}"
     lines: dict[str, list[int]] = {}
     for statement, repeats in _statements(ast.parse(reference.source), False):
-        for name in assigned(statement):
+        # `df = df.dropna()` refines a value, and nobody means the earlier one.
+        reads = {
+            node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        }
+        for name in set(assigned(statement)) - (reads if isinstance(statement, ast.Assign) and not repeats else set()):
             lines.setdefault(name, []).extend([statement.lineno] * (1 + repeats))
     for question in (each for each in bank.questions if each.value):
         nodes = list(ast.walk(ast.parse(str(question.value).strip())))

@@ -175,6 +175,8 @@ class KeyBuilder:
             return self.bank.fault(question, FieldError(name, f"Its '{name}' cannot be evaluated. {error}"))
         if run.key:
             return GraderError(run.error, self.bank.where(*run.key))
+        if self.reference.cells and run.error.startswith("NameError"):
+            error += ". Cells run from the top; mend their order with 'edits:' in the bank."
         return GraderError(f"The reference failed, so nothing was marked. {error}", self.reference.where(run.line))
 
 

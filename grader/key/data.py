@@ -33,7 +33,7 @@ class DataFiles:
         files: dict[str, Path] = {}
         for name in self._bank.files:
             path = self.path(name) if name in self._bank.data else Path(name)
-            if path in (self._bank.path, self._bank.reference) and not self._bank.practice:
+            if path in self._bank.own_files and not self._bank.practice:
                 raise GraderError(f"'{path.name}' holds the answers. Take it off the list.", self._bank.where("files"))
             if not path.is_file() or files.setdefault(path.name, path) != path:
                 message = f"'{path.name}' is a folder, or the name of two files. List files with different names."

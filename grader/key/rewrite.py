@@ -60,12 +60,15 @@ def rewrite(job: Job, edited: list[str]) -> tuple[ast.Module, list[str]]:
     """The tree to run, and the watched texts that it records."""
     tree = ast.parse(edited[0], job.path)
     found = _watch(tree, job, edited)
-    for name, value in job.variant.items():
-        _set_parameter(tree, name, repr(value), "vary")
+    # A mistake that edits the assignment itself is a student who ignored their own value.
+    before = _first_assignments(ast.parse(job.texts[0])) if job.changes else {}
+    ignored = {name for name, text in _first_assignments(tree).items() if before.get(name, text) != text}
+    for name in job.variant.keys() - ignored:
+        _set_parameter(tree, name, repr(job.variant[name]), "vary")
     for name, (path, literal) in job.data.items():
-        if literal is None:
+        if literal is None and name not in ignored:
             _set_parameter(tree, name, repr(path), "data")
-        elif not _replace_literal(tree, literal, path) and not job.changes:
+        elif literal is not None and not _replace_literal(tree, literal, path) and not job.changes:
             message = f"The reference has no string '{literal}'. Copy what stands between its quotes."
             raise Misfit(message, "data", name, "replaces")
     if not job.draw:
@@ -80,6 +83,11 @@ def _statement(code: str, at: ast.stmt) -> ast.stmt:
     for node in ast.walk(statement):
         ast.copy_location(node, at)
     return statement
+
+
+def _first_assignments(tree: ast.Module) -> dict[str, str]:
+    plain = (node for node in reversed(tree.body) if isinstance(node, ast.Assign) and len(assigned(node)) == 1)
+    return {assigned(node)[0]: ast.dump(node.value) for node in plain}
 
 
 def _set_parameter(tree: ast.Module, name: str, code: str, section: str) -> None:
@@ -116,11 +124,12 @@ def _drop_plotting(tree: ast.Module) -> None:
         for alias in node.names
         if f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") == "matplotlib.pyplot"
     }
-    for node in ast.walk(tree) if aliases else ():
-        if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-            function = call.func
-            if isinstance(function, ast.Attribute) and ast.unparse(function.value) in aliases:
-                node.value = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)], ast.Load())
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and ast.unparse(node.value) in aliases]
+    statements = {node.value: node for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    calls = [call for call in statements if isinstance(call, ast.Call) and call.func in uses]
+    # Any other use, such as `bar = plt.colorbar()`, may need what the skipped calls would have drawn.
+    for call in calls if len(calls) == len(uses) else ():
+        statements[call].value = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)], ast.Load())
 
 
 def _mark_cells(tree: ast.Module, source: str) -> None:
@@ -147,7 +156,13 @@ def _watch(tree: ast.Module, job: Job, edited: list[str]) -> list[str]:
         for site in list(_occurrences(original, text)):
             start, end = follow(*before(site), job.texts[0], job.changes)
             # An edit may change the expression itself, so go by its place, and by its text only after that.
-            same_place = [node for node in _readable(tree) if after(node) == (start, end)][:1]
+            same_place = [
+                node
+                for node in _readable(tree)
+                if start <= (span := after(node))[0]
+                and span[1] <= end
+                and not (edited[0][start : span[0]] + edited[0][span[1] : end]).strip("() ")
+            ][:1]
             inside = [node for node in _occurrences(tree, text) if start <= after(node)[0] < end]
             for node in same_place or inside:
                 recorder.sites.setdefault(node, []).append(text)

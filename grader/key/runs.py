@@ -80,7 +80,8 @@ class Runner:
         report = self.progress or (lambda done, total: None)
         report(0, total)
         if not self.executor:
-            start_workers(next(iter(jobs.values())).texts[0], width)
+            # Workers take turns, so with two, the second run has another hash seed and shows a reliance on set order.
+            start_workers(next(iter(jobs.values())).texts[0], max(width, min(total, 2)))
         if first in jobs:
             keep(first, execute(jobs.pop(first)))
         if runs[first].error or not jobs:

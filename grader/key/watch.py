@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import site
 import sys
 import sysconfig
@@ -30,6 +31,7 @@ class FileWatch:
         #: Digests as they were when first read, so that an edit during the run is not missed.
         self.read: dict[str, str] = {}
         self.written: set[str] = set()
+        self._opened: set[str] = set()
         self._folder = os.getcwd()
         self._paused = False
 
@@ -48,17 +50,23 @@ class FileWatch:
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "os.listdir", "os.scandir") or self._paused or isinstance(arguments[0], int):
+        if (
+            event not in ("open", "os.listdir", "os.scandir", "sqlite3.connect")
+            or self._paused
+            or isinstance(arguments[0], int)
+        ):
             return
         path = os.path.abspath(os.fsdecode(arguments[0] or "."))
-        if event != "open":
+        if event.startswith("os."):
             if "importlib" not in sys._getframe(1).f_code.co_filename:
                 self.note(path)
-        elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
-            if not is_library(path) and not os.path.isdir(path):
+        elif not os.path.isdir(path) and not is_library(path):
+            flags = arguments[2] if event == "open" else os.O_RDONLY
+            if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) and path not in self.written:
+                self.note(path)
+                self._opened.add(path)
+            if flags & (os.O_WRONLY | os.O_RDWR):
                 self.written.add(path)
-        elif not os.path.isdir(path):
-            self.note(path)
 
     def note(self, path: str) -> None:
         if path not in self.read and path not in self.written and not is_library(path):
@@ -75,6 +83,9 @@ class FileWatch:
         constants = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
         names = [text for text in constants if isinstance(text, str) and text.strip("./") and len(text) < 260]
         folders = [self._folder, *filter(os.path.isdir, _joined([self._folder], names))]
+        # One that does not exist yet matters too, if the script looks whether it does.
+        for path in _joined([self._folder], [name for name in names if re.fullmatch(r"[\w./-]+\.[a-z]\w{1,7}", name)]):
+            self.note(path)
         for path in _joined(folders, names):
             if os.path.isfile(path):
                 self.note(path)
@@ -83,7 +94,7 @@ class FileWatch:
 
     def inputs(self) -> dict[str, str]:
         self._paused = True
-        return {path: known for path, known in self.read.items() if path not in self.written}
+        return {path: known for path, known in self.read.items() if path in self._opened or path not in self.written}
 
 
 def _joined(folders: list[str], names: list[str]) -> Iterable[str]:

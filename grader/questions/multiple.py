@@ -68,7 +68,9 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
         for find in (self.named, self.lettered):
             if (index := find(text)) is not None:
                 return index
-        # Between whole numbers a comma is a separator: 1,2 must not be rounded to the option 1.
+        # Between options a comma is a separator: 1,0 is not the option 1, and 1,2 is not rounded to it.
+        if "," in text and all(self.named(piece) is not None for piece in text.split(",")):
+            return None
         number = number_or_none(text, decimal_comma=decimal_comma)
         nearest = self.nearest(number.value) if number else []
         if number and len(nearest) == 1 and ("," not in text or self.numbers[nearest[0]].value == number.value):

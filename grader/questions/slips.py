@@ -1,6 +1,6 @@
 """Slips in writing a right value down. Unlike mistakes, they need no run of the reference."""
 
-from decimal import ROUND_DOWN, Decimal
+from decimal import ROUND_DOWN
 
 from grader.questions.tolerance import Interval, Tolerance, round_to
 from grader.questions.typed import Number
@@ -16,8 +16,12 @@ def find_slip(typed: Number, right: Interval, tolerance: Tolerance) -> str:
         return "This is 100 times the right value. If you meant a percentage, add the % sign."
     if right.holds(value * 100):
         return "This is a hundredth of the right value. Check whether a percentage was asked for."
-    if right.holds(value * 1000) and step == Decimal("0.001"):
-        return "This is a thousandth of the right value. A single point is read as the decimal mark."
+    if right.holds(value / 1000):
+        return "This is 1,000 times the right value. Check the unit."
+    if right.holds(value * 1000):
+        return (
+            "This is a thousandth of the right value. Check the unit, and note that a single point is a decimal mark."
+        )
     if step and abs(value - key) < step:
         if value == round_to(key, step):
             return f"This is the right value with too few digits (asked: {tolerance.rule})."

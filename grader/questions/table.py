@@ -127,7 +127,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
                 raise FieldError(
                     "value",
                     f"The table has {self.height} row(s) and {self.width} column(s), but the right answer is "
-                    f"{value!r:.80}. Change the labels or the value so that they agree.",
+                    f"{value!r:.80}. Change the labels or the value so that they agree, in number and in order.",
                 )
             grids.append(list(map(self.interval, cells)))
         return grids
@@ -176,15 +176,20 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
 
 
 def _in_order(value: Value, labels: list[str]) -> list[Value]:
-    """A mapping's items follow the labels when it has exactly those keys, else its own order."""
+    """A mapping's items by the labels that name their keys, as "55 °C" names 55, or else in its own order."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
 
-    def alike(label: str) -> object:
-        number = as_decimal(label)
-        return fold(label) if number is None else number
+    def alike(text: str) -> object:
+        number = as_decimal(text)
+        return fold(text) if number is None else number
 
-    items = {alike(label): item for label, item in value.items()}
+    items = {alike(name): item for name, item in value.items()}
     if set(items) == set(map(alike, labels)):
         return [items[alike(label)] for label in labels]
-    return list(value.values())
+    named = [items.keys() & {alike(label), *map(alike, re.findall(r"[^\s=,:()°%]+", label))} for label in labels]
+    if len(set().union(*named)) == len(items) == len(labels) and all(len(each) == 1 for each in named):
+        return [items[each.pop()] for each in named]
+    numbered = list(items) == list(range(len(items)))
+    crossed = any(names and name not in names for name, names in zip(items, named, strict=False))
+    return [] if crossed and not numbered else list(value.values())

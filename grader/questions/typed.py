@@ -21,7 +21,7 @@ _QUOTES = "\"'`“”‘’„«»"
 _WRAPPERS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
-        r"(?:\*+|\$+|_+)(.+?)(?:\*+|\$+|_+)",
+        r"[*$_](.+)[*$_]",
         r"\\\((.+)\\\)",
         r"(?:(?:np|numpy)\.)?(?:u?int\d*|float\d*|str_|array|tensor|Decimal)\(\[?(.+?)\]?\)",
         r"(?:[^\W\d](?:(?!\d[.,]\d)[\w ()\[\]{}'\".^*`-])*)?(?:=|≈|~|\\approx)(.+)",
@@ -85,7 +85,9 @@ def unwrap(text: str) -> str:
 def fold(text: str) -> str:
     """The form in which words are compared: case, spacing, quotes and a final stop do not count."""
     text = "".join(visible(text).casefold().replace("`", "").replace("’", "'").split())
-    return text.removesuffix(".").strip(_QUOTES + "*").replace("_", "") or text
+    bare = text.removesuffix(".").strip(_QUOTES)
+    # Asterisks on both sides are Markdown. On one side they are part of the word, as in A*.
+    return (bare.strip("*") if bare[:1] == bare[-1:] else bare).replace("_", "") or text
 
 
 def read_number(text: str, *, decimal_comma: bool = False, unit: str = "") -> Number:
