@@ -112,9 +112,16 @@ class Assignment:
         resolve = people.student if people else str
         policy = Policy(self.bank, self.decisions, resolve)
         sheets, doubts = identify(batch.sheets, people, self.decisions.ids)
-        for failure in batch.failures:
-            owner = resolve(self.decisions.ids.get(failure.student, failure.student))
-            doubts.setdefault(owner, f"also handed in {failure.source}, which cannot be read")
+        failures = [
+            each._replace(student=resolve(self.decisions.ids.get(each.student, each.student)))
+            for each in batch.failures
+        ]
+        for failure in failures:
+            doubts.setdefault(failure.student, f"handed in {failure.source}, which cannot be read")
+        # Staff may have marked work that is on paper, or in a file that cannot be read.
+        for student in policy.overrides.keys() - sheets.keys():
+            if person := (people and people.people.get(student)) or (student in doubts and Person(student)):
+                sheets[student] = [Sheet(student, {}, "marked by staff", *person[1:4])]
         markers = self._markers_for(sheets, figures)
         results = [policy.result(sheets[each], markers[each], doubts.get(each, "")) for each in sorted(sheets)]
 
@@ -123,7 +130,12 @@ class Assignment:
         missing = (
             [p for p in people.people.values() if p.student not in sheets and p.student not in doubts] if people else []
         )
-        return Graded(results, batch.failures, missing, notes, policy.level(now or datetime.now(UTC)))
+        return Graded(results, failures, missing, notes, policy.level(now or datetime.now(UTC)))
+
+    def grade_student(self, sheets: list[Sheet], policy: Policy) -> Result:
+        """One known student's sheets, under a policy that was set up for the whole class."""
+        student = sheets[0].student
+        return policy.result(sheets, self._markers_for({student: sheets}, True)[student])
 
     def _markers_for(self, sheets: Mapping[str, list[Sheet]], figures: bool) -> dict[str, Marker]:
         if len(self.bank.variants) == 1:

@@ -160,3 +160,55 @@ def test_scores_add_up_exactly_and_are_rounded_once(desk):
     desk.write("bank.yaml", "questions:\n" + "".join(map(question.format, "xyz")))
     result = desk.grade(desk.write("class.csv", "student,x,y,z\na,1 0 0,1 0 0,1 0 0"))["a"]
     assert (result["answers"]["x"]["points"], result["score"]) == (0.33, 1)
+
+
+def test_an_identical_repeat_uses_no_attempt(springs):
+    springs.append("bank.yaml", "attempts: 2\n")
+    assert grade(springs, f"a,,{ONE}", f"a,,{ONE}", f"a,,{THREE}")["a"]["score"] == 3
+
+
+@pytest.mark.parametrize("second", ["2026-03-01 10:00", ""])
+def test_sheets_with_the_same_time_or_one_without_are_held(springs, second):
+    assert "held" in grade(springs, f"a,2026-03-01 10:00,{THREE}", f"a,{second},{ONE}")["a"]
+
+
+def test_a_receipt_does_not_tell_which_submission_is_best(springs):
+    springs.append("bank.yaml", "due: 2999-01-01T00:00:00Z\nkeep: best\n")
+    assert grade(springs, "a,,,,brass", "a,,,,steel", "a,,,,bronze")["a"]["score"] == 1
+    assert "steel" not in springs.read("out/reports/a.html") + springs.output
+
+
+@pytest.mark.parametrize("roster", [[], ["--roster", "roster.csv"]])
+def test_a_mistyped_id_never_replaces_a_classmates_grade(springs, roster):
+    springs.write("roster.csv", "student,email\n2,two@example.edu\n3,three@example.edu")
+    rows = f"student,email,mean,spread,stiffest\n2,two@example.edu,{THREE}\n2,three@example.edu,{ONE}"
+    results = springs.grade(springs.write("class.csv", rows), *roster)
+    assert sorted(each["score"] for each in results.values()) == [1, 3]
+    assert results["2 (three@example.edu)"]["held"]
+    springs.write("bank.decisions.yaml", "ids: {2 (three@example.edu): 3, 2 (two@example.edu): 2}")
+    results = springs.grade("class.csv", *roster)
+    assert {student: (each["score"], "held" in each) for student, each in results.items()} == {
+        "2": (3, False),
+        "3": (1, False),
+    }
+
+
+def test_namesakes_in_one_table_are_settled_row_by_row(springs):
+    table = springs.write("class.csv", f"name,mean,spread,stiffest\nSam Sample,{THREE}\nSam Sample,{ONE}")
+    springs.write("bank.decisions.yaml", "ids: {Sam Sample: s1}")
+    assert list(springs.grade(table)) == ["Sam Sample (row 2)", "Sam Sample (row 3)"]
+    springs.write("bank.decisions.yaml", "ids: {Sam Sample (row 2): s1, Sam Sample (row 3): s2}")
+    assert [(student, each["score"]) for student, each in springs.grade(table).items()] == [("s1", 3), ("s2", 1)]
+
+
+def test_work_on_paper_can_be_given_a_score(springs):
+    springs.write("roster.csv", "student\na\nb")
+    springs.write("bank.decisions.yaml", "marks: [{student: b, points: 2.5, reason: On paper}]")
+    grade(springs, f"a,,{ONE}", options=["--roster", "roster.csv", "--gradebook", "moodle"])
+    assert springs.read("out/moodle.csv").splitlines()[1:] == [",a,1", ",b,2.5"]
+
+
+def test_a_mark_outlasts_spacing_and_says_when_it_lapses(springs):
+    springs.write("bank.decisions.yaml", "marks: [{student: a, question: mean, points: 1, reason: r, answer: ' 4'}]")
+    assert grade(springs, "a,,4,,")["a"]["score"] == 1
+    assert "lapsed" in grade(springs, "a,,5,,")["a"]["notes"][0]

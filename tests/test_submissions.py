@@ -312,3 +312,82 @@ def test_a_point_that_may_group_thousands_waits_for_staff(desk):
     desk.write("bank.yaml", "questions: [{id: n, type: number, prompt: P, answer: 12500}]")
     results = desk.grade(desk.write("class.csv", "student;n\na;12.500\nb;12.600\nc;12.500,0"))
     assert [each["answers"]["n"]["status"] for each in results.values()] == ["needs_review", "wrong", "correct"]
+
+
+@pytest.mark.parametrize("name", ["responses_2027_03_01.csv", "in/class_3_1_final.csv"])
+def test_a_date_in_a_file_name_is_not_a_canvas_user(springs, name):
+    springs.write(name, CLEAN)
+    assert scores(springs.grade(name.partition("/")[0])) == {"007": 3, "Müller": 2}
+
+
+def test_several_students_are_never_merged_under_an_lms_name(springs):
+    batch = Assignment("bank.yaml").read(springs.write("class_12_2027_final.csv", CLEAN))
+    assert (batch.sheets, "name several students" in batch.failures[0].reason) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Zeitstempel,E-Mail-Adresse", "{},a@example.edu"),
+        ("ID,Startzeit,Fertigstellungszeit,E-Mail,Name", "1,13.01.2026 09:00:00,{},a@example.edu,Sample A"),
+        ("Wann,What is your student ID?", "{},a@example.edu"),
+    ],
+)
+def test_times_and_ids_are_found_under_other_headers(springs, header, row):
+    springs.append("bank.yaml", "due: 2026-01-14T00:00:00+01:00\nlate: {per_day: 0.5}\n")
+    table = f"{header},mean,spread,stiffest\n{row.format('14.01.2026 10:00:00')},12.875,4.219,steel"
+    assert scores(springs.grade(springs.write("form.csv", table))) == {"a@example.edu": 1.5}
+
+
+def test_a_translated_moodle_export_is_refused_and_not_misread(springs):
+    header = "Nachname,E-Mail-Adresse," + ",".join(f"Frage {n},Antwort {n}" for n in (1, 2, 3))
+    rows = [f"A,{name}@example.edu," + ",".join(f"{prompt},1" for prompt in PROMPTS) for name in "ab"]
+    table = springs.write("antworten.csv", "\n".join([header, *rows]))
+    assert "Moodle in English" in springs.run("grade", "bank.yaml", table, status=1).stderr
+
+
+def test_a_reworded_title_is_offered_as_a_mapping(springs):
+    table = springs.write("form.csv", CLEAN.replace("mean", "Whats the mean stretch?"))
+    assert "--column 'mean=Whats the mean stretch?'" in springs.run("grade", "bank.yaml", table, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("time", "outcome"),
+    [
+        ("2026/03/01 10:00:00 PM JST", "on time"),
+        ("2026/03/01 11:29:00 PM IST", "on time"),
+        ("2026/03/01 11:31:00 PM IST", "late"),
+        ("2026/03/01 10:00:00 PM XYZ", "unreadable"),
+        ("2026-03-01 10:00 +9900", "unreadable"),
+        ("1e400", "unreadable"),
+        ("0001-01-01", "unreadable"),
+    ],
+)
+def test_time_zones(springs, time, outcome):
+    springs.append("bank.yaml", "due: 2026-03-01T23:30:00+05:30\n")
+    homework = Assignment("bank.yaml")
+    table = springs.write("class.csv", f"student,submitted,mean,spread,stiffest\na,{time},1,1,steel")
+    results = homework.grade(homework.read(table)).results
+    assert ("unreadable" if not results else "late" if results[0].held else "on time") == outcome
+
+
+def test_a_cell_that_shows_a_percentage_is_one(desk):
+    questions = "[{id: p, type: number, prompt: P, answer: 73, unit: '%'}, "
+    questions += "{id: f, type: number, prompt: F, answer: 0.5, abs: 0}]"
+    desk.write("bank.yaml", f"questions: {questions}")
+    book = openpyxl.Workbook()
+    for row in (["student", "p", "f"], ["a", 0.73, 0.5]):
+        book.active.append(row)
+    book.active["B2"].number_format, book.active["C2"].number_format = "0%", "0.000 %"
+    book.save("class.xlsx")
+    assert scores(desk.grade("class.xlsx")) == {"a": 2}
+
+
+def test_odd_variants_and_rosters_stop_nothing(springs):
+    springs.write("in/a.csv", 'student,variant,mean,spread,stiffest\na,"{""x"": ""\\ud800""}",1,1,steel')
+    springs.write(
+        "in/b.json", '{"student": "b", "answers": {"mean": 1}, "variant": {"x": %s}}' % ("[" * 600 + "]" * 600)
+    )
+    assert scores(springs.grade("in", status=1)) == {"a": 1}
+    roster = springs.write("roster.csv", "Who\nA,1,a@example.edu")
+    assert "needs a column" in springs.run("grade", "bank.yaml", "in", "--roster", roster, status=1).stderr

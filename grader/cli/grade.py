@@ -73,8 +73,8 @@ def _summarise(graded: Graded, written: "Written", out: Path) -> None:
         say("\nThe key may be wrong:", fg="red", bold=True)
         say_some(overview.alarms, "on the class page")
     if changes:
-        gained = sum(change.after > change.before for change in changes)
-        say(f"\nSince the last run, {gained:,} gained and {len(changes) - gained:,} lost:", bold=True)
+        gained, lost = sum(each.gain > 0 for each in changes), sum(each.gain < 0 for each in changes)
+        say(f"\nSince the last run, {gained:,} gained and {lost:,} lost:", bold=True)
         say_some([f"{c.student}: {c.before} → {c.after}: {c.why}" for c in changes], f"in {out / 'changes.csv'}")
     if held := [f"{result.student}: {'; '.join(result.held)}" for result in graded.results if result.held]:
         say(f"\nHeld back from the gradebooks until settled in the decisions file: {len(held):,}", bold=True)

@@ -109,7 +109,7 @@ def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[i
     if question.id not in cause.values:
         return {}
     unstable = [name for name in cause.mistakes if bank.mistakes[name].unstable]
-    members = [_runs(question, each) for each in key.causes if len(each.mistakes) == 1 and each.mistakes[0] in unstable]
+    members = [_runs(question, key.singles[name]) for name in unstable if name in key.singles]
     own = _runs(question, cause)
     predictions = {}
     for place, right in enumerate(question.outcomes(key.accepted[question.id][0]) if own else ()):

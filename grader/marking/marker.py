@@ -28,7 +28,7 @@ def read(question: AnyQuestion, answer: Answer, decimal_comma: bool) -> tuple[Ma
     if is_blank(answer):
         return Mark(answer, "blank"), None
     try:
-        if len(answer) > MAX_ANSWER_LENGTH:
+        if len(as_text(answer)) > MAX_ANSWER_LENGTH:
             raise Unreadable(f"It is longer than {MAX_ANSWER_LENGTH:,} characters.")
         reading = question.read(answer, decimal_comma)
     except Unreadable as error:

@@ -1,10 +1,12 @@
 """Course policy: deadlines, repeat submissions, and what staff decided."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from itertools import groupby
 
 from grader.bank import Bank
 from grader.bank.decisions import Decisions, Override
@@ -45,7 +47,7 @@ class Policy:
         self._dropped = tuple(f"The question '{name}' was dropped for everyone." for name in decisions.drop)
 
     def deadline(self, student: str) -> datetime | None:
-        return self.extensions.get(student, self.bank.due)
+        return self.bank.due and max(self.bank.due, self.extensions.get(student, self.bank.due))
 
     def closes(self, student: str) -> datetime | None:
         """When this student's work is no longer accepted, if ever."""
@@ -78,28 +80,32 @@ class Policy:
         """One student's result, from all of their sheets."""
         if len(sheets) == 1:
             return self._settle(mark(sheets[0]), [], [doubt] if doubt else [])
-        held = [doubt] if doubt else []
-        differ = any(sheet.answers != sheets[0].answers for sheet in sheets)
-        if all(sheet.submitted for sheet in sheets):
-            sheets = sorted(sheets, key=lambda sheet: self.time(sheet) or 0)
-        else:
-            sheets = sorted(sheets, key=_file)
-            if differ and _file(sheets[0]) != _file(sheets[-1]) and self.bank.keep != "best":
-                held.append("has different sheets in several files, and no times to order them by; remove all but one")
-        if differ and sheets[0].student == sheets[0].name:
-            held.append("has several sheets and only a name to go by, so they may be from namesakes")
-
+        held, count = [doubt] if doubt else [], len(sheets)
+        timed = all(sheet.submitted for sheet in sheets)
+        ordered = sorted(sheets, key=lambda sheet: (self.time(sheet) if timed else None, _file(sheet)))
+        # Sending the same answers again uses no attempt.
+        sheets = [next(repeats) for _, repeats in groupby(ordered, lambda sheet: sheet.answers)]
         allowed = sheets[: self.bank.attempts]
         on_time = [sheet for sheet in allowed if not self.days_late(sheet) and not sheet.flagged_late]
         pool = on_time or [sheet for sheet in allowed if not self._too_late(sheet)] or allowed
-        if self.bank.keep == "best":
-            chosen = max(reversed(pool), key=lambda sheet: self._settle(mark(sheet), [], []).score)
-        else:
-            chosen = pool[0 if self.bank.keep == "first" else -1]
-        note = f"Of {len(sheets)} submissions, {_WHICH[self.bank.keep]}"
+        note = f"Of {count} submissions, {_WHICH[self.bank.keep]}"
         note += " on time" * (0 < len(on_time) < len(allowed))
         note += f" of the {len(allowed)} allowed" * (len(allowed) < len(sheets))
-        return self._settle(mark(chosen), [f"{note} counts."], held)
+        notes = [f"{note} counts."]
+        if self.bank.keep == "best":
+            results = [self._settle(mark(sheet), [*notes], [*held]) for sheet in pool]
+            return max(reversed(results), key=lambda each: each.score)._replace(latest=results[-1])
+        chosen = pool[0 if self.bank.keep == "first" else -1]
+        rivals = [sheet for sheet in pool if sheet.answers != chosen.answers]
+        if not all(self._in_order(chosen, rival) for rival in rivals):
+            held.append("has different sheets, and no times to order them by; remove all but one, or set the score")
+        return self._settle(mark(chosen), notes, held)
+
+    def _in_order(self, one: Sheet, other: Sheet) -> bool:
+        """Whether it is known which came first. Rows of one table with no times are taken as they stand."""
+        if one.submitted and other.submitted:
+            return self.time(one) != self.time(other)
+        return not (one.submitted or other.submitted) and _file(one) == _file(other)
 
     def notes(self, sheets: Mapping[str, Sequence[Sheet]]) -> Iterator[str]:
         """What staff should know about how the policy was applied to each student's sheets."""
@@ -108,10 +114,12 @@ class Policy:
             yield f"{len(repeated)} student(s) submitted more than once, and {which} counts: {_some(repeated)}."
         if absent := sorted((self.overrides.keys() | self.extensions.keys()) - sheets.keys()):
             yield f"Staff decisions name {len(absent)} student(s) with no submission here: {_some(absent)}."
+        if extended := [student for student in self.extensions if self.deadline(student) != self.bank.due]:
+            yield f"{len(extended)} student(s) have an extension: {_some(extended)}."
         if self.bank.due:
             times = [sheet.submitted for own in sheets.values() for sheet in own]
             if untimed := times.count(None):
-                yield f"{untimed} submission(s) carry no time, and count as on time unless the LMS calls them late."
+                yield f"{untimed} submission(s) carry no time, and count as on time unless an LMS calls them late."
             if any(time and not time.tzinfo for time in times):
                 yield f"Times without a zone were read in that of the deadline, UTC{self.bank.due:%z}."
 
@@ -141,7 +149,9 @@ class Policy:
             adjustments += (f"Late penalty: {rounded(share * 100)}% of {rounded(score)} points.",)
             score = exact(score * (1 - share))
         for override in overrides:
-            if override.question is None:
+            if _lapsed(override, marks):
+                adjustments += (f"A staff mark on '{override.question}' lapsed, because the answer has changed.",)
+            elif override.question is None:
                 score, open_points = exact(Fraction(override.points)), []
                 held = [reason for reason in held if "'ids:'" in reason]
                 adjustments = (f"Staff set the score: {override.reason}",)
@@ -163,7 +173,7 @@ class Policy:
             notes.append(f"Submitted late, by {'up to a day' if days == 1 else f'{days} days'}.")
             if self._too_late(sheet):
                 held.append("came after late work closed; give an extension or set the score")
-            elif self.bank.late:
+            if self.bank.late:
                 return min(Fraction(self.bank.late.per_day) * days, Fraction(1))
         elif sheet.flagged_late and not sheet.submitted and sheet.student not in self.extensions:
             held.append("is late by an unknown time; give an extension or set the score")
@@ -189,9 +199,17 @@ class Policy:
                 if marks[name].status in FAULTY and points > marks[name].points:
                     award(name, points, "Staff gave credit for answers that follow from this mistake.")
         for each in overrides:
-            if each.question and each.answer in (None, as_text(marks[each.question].text)):
+            if each.question and not _lapsed(each, marks):
                 award(each.question, Fraction(each.points), each.reason or "Marked by staff.")
         return marks
+
+
+def _lapsed(override: Override, marks: Mapping[str, Mark]) -> bool:
+    """Whether the answer has changed since it was marked, by more than a trip through a table changes it."""
+    if override.question is None or override.answer is None:
+        return False
+    then, now = (re.findall(r"[^\s,;]+", as_text(each)) for each in (override.answer, marks[override.question].text))
+    return then != now
 
 
 def _file(sheet: Sheet) -> str:

@@ -15,6 +15,8 @@ class Change(NamedTuple):
     before: float
     after: float
     why: str
+    #: As a share of the maximum, which moves when a question is dropped.
+    gain: float
 
 
 def records(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
@@ -40,7 +42,9 @@ def compare(
         if record and record["score"] != rounded(result.score):
             old_key: Value = next((answers for variant, answers in old_keys if variant == result.key.variant), {})
             why = "; ".join(_reasons(bank, record, result, old_key))
-            changes.append(Change(result.student, record["score"], rounded(result.score), why))
+            before, after = record["score"], rounded(result.score)
+            gain = after / (rounded(result.max_score) or 1) - before / (record.get("max_score") or 1)
+            changes.append(Change(result.student, before, after, why, gain))
     return changes
 
 

@@ -81,6 +81,8 @@ class Disclosure:
         )
 
     def __call__(self, result: Result) -> Feedback:
+        if self._level == "receipt":
+            result = result.latest or result
         certain = [d for d in result.diagnoses if d.confidence == "likely"]
         blamed = certain[0].questions if certain else ()
         items = [self._items[name, mark, result.key, name in blamed] for name, mark in result.marks.items()]

@@ -87,8 +87,8 @@ class Flattener:
         self, question: AnyQuestion, facts: dict[str, Any], credits: list[float], key: Key
     ) -> tuple[Option, ...]:
         causes: dict[object, list[Mistake]] = {}
-        for cause in key.causes:
-            if len(cause.mistakes) == 1 and question.id in cause.values:
+        for cause in key.singles.values():
+            if question.id in cause.values:
                 causes.setdefault(question.typed(cause.values[question.id]), []).append(
                     self.bank.mistakes[cause.mistakes[0]]
                 )
@@ -129,7 +129,7 @@ class Flattener:
     def _mistaken(self, question: AnyQuestion, key: Key, place: int) -> tuple[tuple[Range, list[Mistake]], ...]:
         assert isinstance(question, Tolerance)
         spans: list[tuple[Range, list[Mistake]]] = []
-        for cause in (each for each in key.causes if len(each.mistakes) == 1):
+        for cause in key.singles.values():
             prediction = predict(question, cause, self.bank, key).get(place)
             if prediction and prediction.low <= prediction.high:
                 span = question.covering(prediction.low, prediction.high)[1:3]

@@ -74,9 +74,16 @@ class Overview:
         for mark, count in counts.items():
             if mark.status != "correct" and not mark.comment:
                 rejected[self._values[question.id, mark]] += count
+        copied = (
+            " With different variants, they may have shared it."
+            if len(self._bank.variants) > 1 and question.value
+            else ""
+        )
         for value, count in rejected.most_common(1):
             if count >= ALARM_QUORUM and count > answered / 2:
-                self.alarms.append(f"{count} of {answered} answered {value} to '{question.id}', which the key rejects.")
+                self.alarms.append(
+                    f"{count} of {answered} answered {value} to '{question.id}', which the key rejects.{copied}"
+                )
 
     def _mistakes(self) -> list[MistakeRow]:
         likely: Counter[str] = Counter()

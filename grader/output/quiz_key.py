@@ -46,7 +46,7 @@ class PracticeKey:
 def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
     bank, key, solution = marker.bank, marker.key, marker.solutions[question.id]
     # One answer cannot speak for two mistakes at once, so pairs stay out.
-    singles = [(bank.mistakes[cause.mistakes[0]], cause) for cause in key.causes if len(cause.mistakes) == 1]
+    singles = [(bank.mistakes[name], cause) for name, cause in key.singles.items()]
     causes = [
         {"id": mistake.id, "parts": {place: _part(question, each) for place, each in predictions.items()}}
         for mistake, cause in sorted(singles, key=lambda pair: not pair[0].common)

@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from grader.bank import Bank
-from grader.bank.decisions import decisions_path
 
 _IMPORT = re.compile(r"\b(?:from|import)\s+([\w., ]+)")
 
@@ -25,10 +24,8 @@ def secret_files(bank: Bank) -> set[Path]:
         return set()
     data = {name: Path(each.path) for name, each in bank.data.items() if each.path}
     handouts = {data.get(name, Path(name)) for name in bank.files}
-    # `places` names the mistakes file too.
-    own = {bank.path, decisions_path(bank), *(file for file, _ in bank.places.values())}
     code = _with_local_modules(bank.reference) if bank.reference else set()
-    return {path.resolve() for path in own | code | {*data.values(), *_secret_images(bank)} - handouts}
+    return {path.resolve() for path in bank.own_files | code | {*data.values(), *_secret_images(bank)} - handouts}
 
 
 def _secret_images(bank: Bank) -> Iterator[Path]:

@@ -49,8 +49,8 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
         folder.write("grades.csv", table if table.isascii() else _BOM + table)
         folder.write("index.html", class_page(bank, graded, overview, links, changes))
         if changes:
-            rows = ([cell(student), before, after, cell(why)] for student, before, after, why in changes)
-            folder.write("changes.csv", _BOM + to_csv([Change._fields, *rows]))
+            rows = ([cell(student), before, after, cell(why)] for student, before, after, why, _ in changes)
+            folder.write("changes.csv", _BOM + to_csv([Change._fields[:4], *rows]))
         for name in dict.fromkeys(gradebooks):
             folder.write(f"{name}.csv", GRADEBOOKS[name](bank, results))
         if reports:

@@ -44,6 +44,7 @@ class SubmissionReader:
         """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
+        owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
         for path in dict.fromkeys(Path(each).absolute() for each in paths):
             for source in find_sources(path):
                 if isinstance(source, Failure):
@@ -57,9 +58,19 @@ class SubmissionReader:
                     is_attachment = source.owner and not source.name.lower().endswith(SHEETS)
                     (attachments if is_attachment else batch.failures).append(failure)
                     continue
-                batch.sheets.extend(found.sheets)
-                batch.failures.extend(found.failures)
-                batch.notes.extend(found.notes)
+                if source.owner:
+                    owned.setdefault(source.owner.student, []).extend((source.owner, each) for each in found.sheets)
+                    batch.failures.extend(each._replace(student=source.owner.student) for each in found.failures)
+                else:
+                    batch.sheets.extend(found.sheets)
+                    batch.failures.extend(found.failures)
+                    batch.notes.extend(found.notes)
+        for student, pairs in owned.items():
+            if len({sheet.student for _, sheet in pairs} - {student}) > 1:
+                reason = f"By its name an LMS took it from {student}, but the sheets name several students. Rename it."
+                batch.failures.extend(Failure(sheet.source, reason, student) for _, sheet in pairs)
+            else:
+                batch.sheets.extend(_owned(sheet, lms) for lms, sheet in pairs)
         # A notebook or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
         answered = {sheet.student for sheet in batch.sheets} if attachments else set()
         batch.failures.extend(each for each in attachments if each.student not in answered)
@@ -88,7 +99,7 @@ class SubmissionReader:
             for grid in read_grids(name, content, self._matcher.fit, self._encoding):
                 sheets, failures, notes = read_table(grid, self._bank, self._matcher, self._day_first, student)
                 found = Batch(found.sheets + sheets, found.failures + failures, found.notes + notes)
-        return found._replace(sheets=[_owned(each, owner) for each in found.sheets], notes=[]) if owner else found
+        return found
 
 
 def _owned(sheet: Sheet, owner: Sheet) -> Sheet:

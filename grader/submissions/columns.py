@@ -9,13 +9,11 @@ from grader.bank.model import PLACEHOLDER
 from grader.errors import GraderError, did_you_mean
 from grader.questions.table import TableQuestion
 from grader.submissions.grid import Grid
-from grader.submissions.people import CANVAS_QUESTION, ROLES, count_roles, simplified
+from grader.submissions.people import CANVAS_QUESTION, COMPANION, EMAIL, ROLES, TIME, count_roles, simplified
 
 #: A question's id, and for one cell of a table, its row and column.
 Target = tuple[str, tuple[int, int] | None]
 
-#: Columns that forms and LMSs add beside each answer.
-_COMPANION = re.compile(r"(?is).*\[(score|feedback)\]\s*|\s*(points|feedback) - .*|\s*(question|right answer) \d+\s*")
 _NUMBERING = re.compile(r"(?i)^\s*(?:\d+: |(?:q|question ?)?\d+\s*[.):-]\s+)")
 _RESPONSE = re.compile(r"(?i)\s*response[ _](\d+)\s*")
 #: A header that only begins like a prompt must share this much of it.
@@ -47,14 +45,16 @@ class ColumnMatcher:
         self.targets = lru_cache(maxsize=20_000)(self._targets)
 
     def fit(self, row: list[str]) -> int:
-        """How much a row looks like the header."""
+        """How much a row looks like the header. A student's row may hold prompts too, beside an email or time."""
+        if any(EMAIL.fullmatch(cell) or TIME.fullmatch(cell) for cell in row[:20]) and not count_roles(row):
+            return 0
         known = (cell in self._tiers[0] or self.targets(cell) or _RESPONSE.fullmatch(cell) for cell in row[:5000])
         return count_roles(row) + sum(map(bool, known))
 
     def _targets(self, header: str) -> list[Target]:
         if header.strip() in self._tiers[0]:
             return self._tiers[0][header.strip()]
-        if len(header) > 5000 or _COMPANION.fullmatch(header):
+        if len(header) > 5000 or COMPANION.fullmatch(header):
             return []
         spellings = [each for each in (simplified(header), simplified(_NUMBERING.sub("", header))) if each]
         for tier in self._tiers[1:]:
@@ -124,13 +124,24 @@ class ColumnMatcher:
                 missing += absent if len(absent) < len(cells) else [question.id]
         if missing or not columns:
             missing = missing or list(self._bank.by_id)
-            unused = [f"'{h:.40}'" for i, h in enumerate(grid.header) if h and i not in columns.values()]
-            raise GraderError(
-                f"No column answers {', '.join(missing[:8])}. Head it with the question's id, give the question "
-                f"a 'column:' in the bank, or pass --column {missing[0]}=HEADER. "
-                f"Columns not used: {', '.join(unused[:12]) or 'none'}.",
-                grid.name,
-            )
+            unused = [text for index, text in enumerate(grid.header) if text and index not in columns.values()]
+            raise GraderError(f"No column answers {', '.join(missing[:8])}. {self._advice(missing, unused)}", grid.name)
+
+    def _advice(self, missing: list[str], unused: list[str]) -> str:
+        """A near match is offered and never taken: 'precision' and 'recall' make near-identical prompts."""
+        from difflib import get_close_matches
+        from shlex import quote
+
+        options, headers = [], [text for text in unused[:200] if len(text) < 500 and not COMPANION.fullmatch(text)]
+        for question in filter(None, map(self._bank.by_id.get, missing[:30])):
+            close = [h for text in (question.prompt, question.id) for h in get_close_matches(text, headers, 1, 0.75)]
+            options += [f"--column {quote(f'{question.id}={close[0]}')}"] if close else []
+        if options:
+            return "If these are right, pass them, or set 'column:' in the bank:\n  " + "\n  ".join(options)
+        return (
+            f"Head it with the question's id, set 'column:' in the bank, or pass --column {missing[0]}=HEADER. "
+            f"Export from Moodle in English. Columns not used: {', '.join(repr(each[:60]) for each in unused[:12])}."
+        )
 
     def roles(self, grid: Grid) -> dict[str, int]:
         """The columns that the user named for `student` and the like."""

@@ -35,6 +35,16 @@ _NOT_PEOPLE = {
     "total",
     "average",
 }
+#: A form asks for these in words of its own.
+_ASKED = {
+    "student": r"\b(student|matriculation) ?(id|number)\b",
+    "email": r"\be-?mail\b",
+    "name": r"\b(your|full) name\b",
+}
+EMAIL = re.compile(r"[^@\s]{1,64}@[\w-]+\.[\w.-]+")
+TIME = re.compile(r"(\d{1,4}[./-]\d\d?[./-]\d{2,4}|\d\d?\.? \w+\.? \d{4})[ ,T]+\d\d?:\d\d.{0,25}")
+#: Columns that forms and LMSs add beside each answer.
+COMPANION = re.compile(r"(?is).*\[(score|feedback)\]\s*|\s*(points|feedback) - .*|\s*(question|right answer) \d+\s*")
 CANVAS_QUESTION = re.compile(r"\s*\d{1,20}: ")
 
 
@@ -55,22 +65,33 @@ class Identity:
             for header in known.split()[::-1]
             if header in headers
         }
-        if "starttime" in headers and "completiontime" in headers:
-            columns.pop("id", None)  # Microsoft Forms numbers its rows.
+        free = [index for index, text in enumerate(grid.header) if index not in taken and not COMPANION.fullmatch(text)]
+        for role, pattern in _ASKED.items():
+            asking = [index for index in free if re.search(pattern, grid.header[index][:200], re.IGNORECASE)]
+            columns |= {role: asking[0]} if len(asking) == 1 and role not in columns else {}
+
+        def holding(pattern: re.Pattern[str]) -> list[int]:
+            """Exports translate their headers, so go by what stands under them."""
+            rows = [row for _, row in grid.rows[:50]]
+            return [
+                i for i in free if 2 * sum(bool(pattern.fullmatch(row[i])) for row in rows if i < len(row)) > len(rows)
+            ]
+
+        if "email" not in columns and len(emails := holding(EMAIL)) == 1:
+            columns["email"] = emails[0]
+        times = holding(TIME)
+        if "submitted" not in columns and times:
+            columns["submitted"] = times[:2][-1]  # Of two or more, the first is when the attempt began.
+        if times[:2] == [1, 2] and columns.get("id") == 0:
+            del columns["id"]  # Microsoft Forms numbers its rows.
         elif "section" in headers and "id" in columns:
             columns["canvas"] = columns.pop("id")
             if "student" in headers:  # A Canvas gradebook, where that is the name.
                 columns["name"] = columns.pop("student")
                 columns |= {"student": headers["sisuserid"]} if "sisuserid" in headers else {}
-        elif (first := _first_canvas_question(grid.header)) >= 7 and "student" not in columns:
-            # Canvas translates its headers, but keeps their order.
-            cells = grid.rows[0][1] if grid.rows else []
-            times = [index for index, cell in enumerate(cells[:first]) if re.match(r"\d{4}-\d\d-\d\d ", cell)]
+        elif _first_canvas_question(grid.header) >= 7:
             columns.pop("id", None)
-            columns |= {"name": 0, "canvas": 1, "student": 2} | ({"submitted": times[0]} if times else {})
-        if "email" not in columns and grid.rows:
-            emails = [i for i, cell in enumerate(grid.rows[0][1]) if re.fullmatch(r"[^@\s]+@\w+\.[\w.-]+", cell)]
-            columns |= {"email": emails[0]} if len(emails) == 1 and emails[0] not in taken else {}
+            columns |= {"name": 0, "canvas": 1, "student": 2}
         columns |= chosen
         self._order = [role for role in ("student", "login", "email", "canvas", "id") if role in columns]
         self.found = bool(self._order or columns.keys() & {"name", "last"})

@@ -10,7 +10,7 @@ from grader.errors import GraderError
 from grader.files import without_fence
 from grader.questions.tolerance import as_decimal
 from grader.questions.typed import visible
-from grader.records import Answer, Sheet, Variant
+from grader.records import MAX_DEPTH, Answer, Sheet, Variant
 from grader.submissions.people import simplified
 
 _NULLS = ("null", "~")
@@ -45,15 +45,28 @@ def parse_json(name: str, text: str) -> Any:
         return found
 
     try:
-        return json.loads(text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=mapping)
+        data = json.loads(text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=mapping)
     except json.JSONDecodeError as error:
         raise GraderError(f"This is not valid JSON: {error.msg}.", f"{name}:{error.lineno}") from None
     except RecursionError:
         raise GraderError("This is nested too deeply.", name) from None
+    level = [data]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            each
+            for node in level
+            if isinstance(node, dict | list)
+            for each in (node.values() if isinstance(node, dict) else node)
+        ]
+    if level:
+        raise GraderError("This is nested too deeply.", name)
+    return data
 
 
 def to_sheet(name: str, data: dict[str, Any], bank: Bank, owner: str = "") -> Sheet:
-    student = owner or data.get("student")
+    student = data.get("student")
+    if owner and not (isinstance(student, str) and visible(student)):
+        student = owner
     if not isinstance(student, str) or not visible(student) or not isinstance(data.get("answers"), dict):
         raise GraderError(_SHAPE, name)
     if data.get("bank", bank.id) != bank.id:
@@ -62,14 +75,23 @@ def to_sheet(name: str, data: dict[str, Any], bank: Bank, owner: str = "") -> Sh
     if answers and answers.keys().isdisjoint(bank.by_id):
         raise GraderError(f"It answers none of this bank's questions ({', '.join(list(bank.by_id)[:6])}).", name)
     full_name = data.get("name") if isinstance(data.get("name"), str) else ""
-    return Sheet(_encodable(visible(student)), answers, name, _encodable(full_name or ""), variant=_variant(data, bank))
+    return Sheet(
+        _encodable(visible(student)),
+        answers,
+        name,
+        _encodable(full_name or ""),
+        variant=claimed_variant(data.get("variant"), bank),
+    )
 
 
 def to_answers(name: str, given: dict[str, Any], bank: Bank) -> dict[str, Answer]:
     answers: dict[str, Answer] = {}
+    spellings: dict[str, list[str]] = {}
+    for each in () if given.keys() <= bank.by_id.keys() else bank.by_id:
+        spellings.setdefault(simplified(each), []).append(each)
     for key, value in given.items():
         if key not in bank.by_id:
-            alike = [each for each in bank.by_id if simplified(each) == simplified(key[:200])]
+            alike = spellings.get(simplified(key[:200]), [])
             key = alike[0] if len(alike) == 1 else _encodable(key)
         if key in answers:
             raise GraderError(f"'{key}' is answered twice. Keep one.", name)
@@ -93,9 +115,8 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _variant(data: dict[str, Any], bank: Bank) -> Variant | None:
+def claimed_variant(claimed: Any, bank: Bank) -> Variant | None:
     """The variant that the sheet names. Its numbers were read as text, so compare them as text."""
-    claimed = data.get("variant")
     if not claimed or not isinstance(claimed, dict):
         return None
 

@@ -14,7 +14,8 @@ from grader.records import Failure, Sheet
 from grader.submissions.limits import MAX_UNPACKED_BYTES, ZIP_ERRORS, check_unpacked_size
 
 _CLUTTER = re.compile(r"(?i)(^|/)(\.[^/.]|~\$|__MACOSX/|__pycache__/|thumbs\.db$|desktop\.ini$|readme(\.\w+)?$)")
-_CANVAS = re.compile(r"(?:^|/)([^\W\d_A-Z]+?)(_LATE)?_(\d+)_(?:\d+_[^/]+|text\.html|link\.html)$")
+#: name_user_attachment_file, but not name_2027_03_01.
+_CANVAS = re.compile(r"(?:^|/)([^\W\d_A-Z]+?)(_LATE)?_([1-9]\d*)_(?:[1-9]\d{2,}_[^/]+|text\.html|link\.html)$")
 _CANVAS_ANONYMOUS = re.compile(r"(?:^|/)(LATE_)?(anon_[A-Za-z0-9]+)_[^/]+$")
 _MOODLE = re.compile(r"(?:^|/)([^/_]+)_(\d+)_assignsubmission_")
 

@@ -1,15 +1,16 @@
 """A table of answers as sheets, a row each."""
 
-import json
 from datetime import datetime
 
 from grader.bank import Bank
 from grader.errors import GraderError
+from grader.memo import Memo
 from grader.questions.table import TableQuestion
 from grader.records import Answer, Batch, Failure, Sheet, Variant
 from grader.submissions.columns import ColumnMatcher, Target
 from grader.submissions.grid import Grid
 from grader.submissions.people import Identity, simplified
+from grader.submissions.sheets import claimed_variant, parse_json
 from grader.submissions.times import day_orders, parse_time
 
 _UNFINISHED = {"notstarted", "inprogress", "overdue", "neversubmitted"}
@@ -31,12 +32,13 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
     )
     grids = _cell_columns(bank, columns)
     state, variant = identity.columns.get("state"), identity.columns.get("variant")
+    variants: Memo[str, Variant | None] = Memo(lambda text: _variant(text, bank))
     moodle = any(simplified(header) == "response1" for header in grid.header)
     width = len(grid.header)
     # Empty cells past the header are a trailing separator if every row has them, and a shifted row if not.
     usual = max(width, min((len(row) for _, row in grid.rows), default=0))
     named = max(index for index, header in enumerate(grid.header) if header.strip()) + 1
-    kept: list[list[str]] = []
+    time, times = identity.columns.get("submitted"), []
     for number, row in grid.rows:
         source, length = f"{grid.name}, row {number}", len(row)
         if length < width:
@@ -44,7 +46,7 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
         if (person := identity.person(row)) is None:
             batch.notes.append(f"{source}: left out, because it is not a student's row.")
             continue
-        student = owner or person.student
+        student = person.student or owner
         if length > named and (length > usual or "".join(row[width:]).strip()):
             reason = "It has more cells than the header. Put quotes around any cell that holds the separator."
             batch.failures.append(Failure(source, reason, student))
@@ -57,13 +59,13 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
             for name, cells in grids.items():
                 if not answers.get(name):
                     answers[name] = tuple(tuple("" if i is None else row[i] for i in line) for line in cells)
-            claimed = None if variant is None else _variant(row[variant])
+            claimed = None if variant is None else variants[row[variant]]
             batch.sheets.append(Sheet(student, answers, source, *person[1:4], None, False, grid.semicolons, claimed))
-            kept.append(row)
+            times.append("" if time is None else row[time])
         elif any(row[index].strip() for index in columns.values()):
             batch.failures.append(Failure(source, "It has answers, but does not say whose they are."))
-    if "submitted" in identity.columns and not owner:
-        _add_times(batch, [row[identity.columns["submitted"]] for row in kept], bank, day_first)
+    if time is not None and not owner:
+        _add_times(batch, times, bank, day_first)
     return batch
 
 
@@ -76,12 +78,11 @@ def _cell_columns(bank: Bank, columns: dict[Target, int]) -> dict[str, list[list
     }
 
 
-def _variant(text: str) -> Variant | None:
+def _variant(text: str, bank: Bank) -> Variant | None:
     try:
-        variant = json.loads(text[:2000])
-    except (ValueError, RecursionError):
+        return claimed_variant(parse_json("", text[:2000]), bank)
+    except GraderError:
         return None
-    return variant if isinstance(variant, dict) else None
 
 
 def _describe(grid: Grid, columns: dict[Target, int], identity: Identity) -> list[str]:
@@ -100,7 +101,7 @@ def _add_times(batch: Batch, texts: list[str], bank: Bank, day_first: bool | Non
     sheets, distinct = batch.sheets, dict.fromkeys(texts)
     matters = bank.due or len({sheet.student for sheet in sheets}) < len(sheets)
     orders = day_orders(list(distinct)) if day_first is None else [day_first]
-    readings = [{text: parse_time(text, order) for text in distinct} for order in orders]
+    readings = [{text: parse_time(text, order, bank.due) for text in distinct} for order in orders]
 
     def consequences(times: dict[str, datetime | None]) -> list[tuple[int, float]]:
         """The order of each student's sheets, and how late each is."""
@@ -120,7 +121,9 @@ def _add_times(batch: Batch, texts: list[str], bank: Bank, day_first: bool | Non
     timed = []
     for sheet, text in zip(sheets, texts, strict=True):
         if readings[0][text] is None and matters and text.strip(" -"):
-            reason = f"The time '{text:.40}' cannot be read. Write it like 2027-03-01 18:05."
+            reason = (
+                f"The time '{text:.40}' cannot be read. Write it like 2027-03-01 18:05, or 18:05+09:00 with its zone."
+            )
             batch.failures.append(Failure(sheet.source, reason, sheet.student))
         else:
             timed.append(sheet._replace(submitted=readings[0][text]))

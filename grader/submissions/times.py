@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 _NUMERIC = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d")
 _ZONE = re.compile(r"\s*(?:\b(?:GMT|UTC)(?:([+-])(\d\d?):?(\d\d)?)?|\b(?![AP]M$)([A-Z]{3,4}))$")
@@ -30,8 +32,16 @@ def day_orders(texts: Sequence[str]) -> list[bool]:
     return [False, True]
 
 
-def parse_time(text: str, day_first: bool) -> datetime | None:
-    text = " ".join(text.split())
+def parse_time(text: str, day_first: bool, due: datetime | None = None) -> datetime | None:
+    """None if it cannot be read. `due` says which place an abbreviation such as IST means."""
+    with suppress(ValueError, ArithmeticError):
+        time = _parse(" ".join(text.split())[:80], day_first, due)
+        time.utcoffset()  # Raises on an impossible one.
+        return time if 1990 < time.year < 3000 else None
+    return None
+
+
+def _parse(text: str, day_first: bool, due: datetime | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
@@ -40,21 +50,36 @@ def parse_time(text: str, day_first: bool) -> datetime | None:
         return datetime.fromtimestamp(int(text[:10]), UTC)
     from dateutil import parser
 
+    def offset_only(name: str | None, offset: int | None) -> int | None:
+        if name and offset is None:
+            raise ValueError(name)
+        return offset
+
+    # dateutil reads GMT+2 as two hours behind, so the zone is taken off first.
     zone = _ZONE.search(text)
-    with suppress(ValueError, OverflowError):
-        # dateutil reads GMT+2 as two hours behind, so the zone is taken off first.
-        bare = text[: zone.start()] if zone else text
-        time = parser.parse(bare[:80], default=datetime.min, dayfirst=day_first and bool(_NUMERIC.match(text)))
-        if time.year > 1:
-            return time.replace(tzinfo=_zone(zone)) if zone else time
-    return None
+    bare, day_first = text[: zone.start()] if zone else text, day_first and bool(_NUMERIC.match(text))
+    time = parser.parse(bare, default=datetime.min, dayfirst=day_first, tzinfos=offset_only)
+    return time.replace(tzinfo=_zone(zone, due)) if zone else time
 
 
-def _zone(match: re.Match[str]) -> tzinfo | None:
+def _zone(match: re.Match[str], due: datetime | None) -> tzinfo:
     sign, hours, minutes, abbreviation = match.groups()
     if not abbreviation:
         offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
         return timezone(-offset if sign == "-" else offset)
-    from dateutil.tz import gettz
+    for place, known in _PLACES.items():
+        if abbreviation in known.split():
+            return ZoneInfo(place)
+    offsets = _offsets().get(abbreviation, set())
+    (only,) = (offsets & {due.utcoffset()} if due else None) or offsets  # A ValueError unless there is just one.
+    return timezone(only)
 
-    return next((gettz(place) for place, known in _PLACES.items() if abbreviation in known.split()), None)
+
+@cache
+def _offsets() -> dict[str | None, set[timedelta]]:
+    """What each abbreviation stands for, anywhere in the world."""
+    offsets: dict[str | None, set[timedelta]] = {}
+    for name in available_timezones():
+        for time in (datetime.now(ZoneInfo(name)) + timedelta(days=days) for days in (0, 182)):
+            offsets.setdefault(time.tzname(), set()).add(time.utcoffset() or timedelta())
+    return offsets
