@@ -128,8 +128,7 @@ class GradedQuiz extends Quiz {
       if (bank !== data.bank) throw new Refusal(`That link is for another quiz, ${bank}.`);
       const index = data.variants.findIndex(([name]) => alike(JSON.parse(name), variant ?? {}));
       if (index < 0) throw new Refusal("This page does not have your values. Open your link by itself instead.");
-      parts.notes.replaceChildren(...(notes ?? []).map((note) => para(note)));
-      parts.notes.hidden = !notes?.length;
+      this.showNotes(notes);
       this.submitUrl = link;
       this.open(student, index);
     });
@@ -143,23 +142,22 @@ class GradedQuiz extends Quiz {
     this.tell();
     const stored = new Map(Object.entries(this.data.stored ?? {}));
     for (const question of this.questions) question.fill(...(stored.get(question.id) ?? []));
-    // A draft notes which submission it grew from. If another has been stored since, that one is newer.
-    this.base = stored.size ? this.fingerprint(this.answers) : "";
-    const draft = this.draft.get();
-    if (draft && (!stored.size || draft.base === this.base)) {
-      this.base = draft.base;
-      this.fill(draft.answers);
+    // A draft notes what had been handed in when it was typed. Its edits stand, unless a submission from
+    // elsewhere has changed the same answer since.
+    const [draft, current] = [this.draft.get(), this.answers];
+    this.handedIn = stored.size ? current : draft?.handedIn;
+    if (draft) {
+      const before = draft.handedIn ?? {};
+      const kept = (id) => !stored.size || (id in before ? alike(before[id], current[id]) : ![current[id]].flat(2).some(Boolean));
+      this.fill(Object.fromEntries(Object.keys(current).map((id) => [id, kept(id) ? draft.answers[id] : current[id]])));
     }
+    this.changed();
     for (const question of this.questions) this.echo(question);
     this.parts.paper.hidden = false;
   }
 
-  fingerprint(answers) {
-    return sha256(JSON.stringify(answers)).join();
-  }
-
   save() {
-    this.draft.set({ base: this.base, answers: this.answers });
+    this.draft.set({ handedIn: this.handedIn, answers: this.answers });
   }
 
   clear() {
@@ -172,9 +170,15 @@ class GradedQuiz extends Quiz {
   changed() {
     const { outcome } = this.parts;
     if (!outcome.querySelector(".receipt")) this.tell();
-    else if (!outcome.querySelector(".caution")) {
+    this.parts.unsent.hidden = !this.handedIn || alike(this.handedIn, this.answers);
+    if (!this.parts.unsent.hidden && outcome.querySelector(".receipt") && !outcome.querySelector(".caution")) {
       outcome.prepend(card("caution", para("You have changed your answers since this receipt. Submit again to hand them in.")));
     }
+  }
+
+  showNotes(notes = []) {
+    this.parts.notes.replaceChildren(...notes.map((note) => para(note)));
+    this.parts.notes.hidden = !notes.length;
   }
 
   echo(question) {
@@ -263,10 +267,11 @@ class GradedQuiz extends Quiz {
       const reply = await request(this.submitUrl, { answers });
       if (!reply.receipt) throw new Error("no receipt");
       if (draft !== this.draft) return;
-      this.base = this.fingerprint(answers);
+      this.handedIn = answers;
       this.save();
       this.tell(this.receipt(reply), this.table((question) => reply.answers?.[question.id]));
-      if (this.fingerprint(this.answers) !== this.base) this.changed();
+      this.showNotes(reply.standing);
+      this.changed();
     } catch (error) {
       // Without the server's word, the answers may have been stored and only the reply lost.
       const [title, why] = error instanceof Refusal
@@ -293,6 +298,7 @@ class GradedQuiz extends Quiz {
       para(bold(reply.repeat ? "Already submitted." : "Submitted."),
         reply.repeat && " These answers were stored before, so no attempt was used.",
         !marked && " Marks come later."),
+      (reply.notes ?? []).map((note) => para(bold(note))),
       make("dl", {}, facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)])),
       /^https?:$/.test(url.protocol) && para(link));
   }

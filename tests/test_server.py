@@ -198,6 +198,16 @@ def test_release_shows_everything_and_closes_submissions(site):
     assert "released" in site.submit("bo", RIGHT, 409)["detail"]
 
 
+def test_a_student_never_sees_the_override_of_someone_with_a_similar_id(site):
+    site.desk.write("roster.csv", "student\nSam\nsam")
+    site.links = issue_links(site.desk, site.base)
+    for student in site.links:
+        site.submit(student, SKIPPED_ROW)
+    site.staff("/mark", student="Sam", points="3", reason="A private matter")
+    site.staff("/release", released="yes")
+    assert ["A private matter" in site.http.get(link).text for link in site.links.values()] == [True, False]
+
+
 def test_marks_can_be_shown_without_the_key(site):
     site.set("disclosure: marks")
     reply = site.submit("ada", SKIPPED_ROW)
@@ -422,3 +432,44 @@ def test_twenty_kills_under_load_lose_nothing_and_store_nothing_twice(course):
     assert len({(row["student"], row["mean"]) for row in rows}) == len(rows)
     secrets = [course.run("staff").stdout.strip(), *(link.rpartition("/")[2] for link in links.values())]
     assert not any(secret in log.read_text() for secret in secrets)
+
+
+def test_a_receipt_says_when_another_submission_counts(site):
+    site.set("due: 2999-01-01T00:00:00Z\nlate: {per_day: 0}")
+    first = site.submit("ada", SKIPPED_ROW)
+    site.desk.edit(BANK, "2999-01-01T00:00:00Z", first["stored_at"])
+    late = site.submit("ada", RIGHT)
+    assert late["notes"][0] == f"This submission does not count. The one with receipt {first['receipt']} does."
+    assert "does not count" in site.http.get(f"{site.base}/s/{late['url']}").text
+    assert "does not count" not in site.http.get(f"{site.base}/s/{first['url']}").text
+
+
+def test_a_restart_with_a_broken_bank_still_takes_submissions(course, database):
+    links = issue_links(course, "http://127.0.0.1")
+    course.append(BANK, "broken: [")
+    with running(course.path, database) as base:
+        link = links["ada"].replace("http://127.0.0.1", base)
+        assert httpx.post(link, json={"answers": RIGHT}, trust_env=False).status_code == 201
+
+
+def test_an_extension_cannot_shorten_a_deadline_and_paper_work_can_be_scored(site):
+    site.set("due: 2999-01-01T00:00:00Z")
+    assert "before the deadline" in site.staff("/extension", 422, student="ada", until="2020-01-01T00:00")
+    site.staff("/mark", student="bo", points="2", reason="On paper")
+    assert site.grades() == {"bo": "2"}
+
+
+def test_an_unsent_edit_is_pointed_out_and_outlasts_a_submission_from_elsewhere(site, page):
+    site.submit("ada", RIGHT)
+    page.goto(site.links["ada"])
+    warning, mean = (
+        page.get_by_text("changes that you have not handed in"),
+        page.get_by_role("textbox", name="mean stretch"),
+    )
+    expect(warning).to_be_hidden()
+    mean.fill("13")
+    site.submit("ada", RIGHT | {"spread": "5"})
+    page.reload()
+    expect(mean).to_have_value("13")
+    expect(page.get_by_role("textbox", name="spread of")).to_have_value("5")
+    expect(warning).to_be_visible()

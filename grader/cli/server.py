@@ -75,8 +75,11 @@ def serve(port: int, host: str, rate: int, database: str | None, data: dict[str,
 @click.argument("roster", type=PATH)
 @click.option("--base-url", required=True, metavar="URL", help="Where students reach the server.")
 @click.option("--replace", multiple=True, metavar="ID", help="Give this student a new link; the old one stops working.")
+@click.option("--contacts", is_flag=True, help="Add each student's name and email.")
 @database_option
-def links(bank: Path, roster: Path, base_url: str, replace: tuple[str, ...], database: str | None) -> None:
+def links(
+    bank: Path, roster: Path, base_url: str, replace: tuple[str, ...], contacts: bool, database: str | None
+) -> None:
     """Print each student's personal link, as CSV for a mail merge."""
     if not base_url.startswith(("http://", "https://")):
         raise click.BadParameter("start it with https:// or http://", param_hint="--base-url")
@@ -86,8 +89,10 @@ def links(bank: Path, roster: Path, base_url: str, replace: tuple[str, ...], dat
     for student in set(replace) - {person.student for person in people}:
         raise GraderError(f"'{student}' is not on this roster.", "--replace")
     signer = Links(store)
-    rows = [(cell(link.student), signer.url(base_url, link)) for link in store.enrol(_bank(bank).id, people, replace)]
-    _print_file(to_csv([("student", "link"), *rows]))
+    rows = [("student", "link", "name", "email")]
+    for person, link in zip(people, store.enrol(_bank(bank).id, people, replace), strict=True):
+        rows.append((cell(person.student), signer.url(base_url, link), cell(person.name), cell(person.email)))
+    _print_file(to_csv(row[: 4 if contacts else 2] for row in rows))
 
 
 @click.command()

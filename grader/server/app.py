@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.errors import GraderError
+from grader.records import Batch
 from grader.server import staff, students
 from grader.server.homework import Course
 from grader.server.identity import Links, RateLimit, Staff
@@ -78,8 +79,10 @@ def create_app(
     for name in set(data or ()).difference(*(edition.bank.data for edition in editions)):
         raise GraderError(f"No bank has the data '{name}'.", "--data")
     for edition in editions:
-        if edition.people:
-            edition.grade([], None)  # Build the key before anyone waits for it.
+        if edition.roster.people:
+            edition.marking(
+                lambda assignment: assignment.grade(Batch([], [], []))
+            )  # Build the key before anyone waits for it.
 
     app = FastAPI(openapi_url=None)
     writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)

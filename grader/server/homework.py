@@ -1,18 +1,19 @@
 """A bank as the server sees it now: reopened when its files or the staff's actions change."""
 
 import logging
+import math
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from grader.bank import Bank, load_bank
-from grader.bank.decisions import Decisions, Override, decisions_path, load_decisions
+from grader.bank import Bank, last_loaded, load_bank
+from grader.bank.decisions import Decisions, Override, load_decisions
 from grader.bank.variants import refuse_moves
 from grader.course import Assignment
 from grader.errors import GraderError
@@ -24,12 +25,13 @@ from grader.marking.policy import Policy
 from grader.marking.roster import Roster
 from grader.memo import Memo
 from grader.output.reports import Reporter
-from grader.records import Batch, Graded, Level, Person, Sheet
+from grader.records import Level
 from grader.server.store import Store
 
+T = TypeVar("T")
 log = logging.getLogger("grader")
 #: A broken reference is tried again after this long, in case the fix was to something that we do not watch.
-RETRY_SECONDS = 30
+RETRY_SECONDS = 10
 
 
 def with_actions(bank: Bank, decisions: Decisions, actions: Sequence[Mapping[str, Any]]) -> Decisions:
@@ -53,26 +55,24 @@ class Edition:
     def __init__(self, homework: "Homework", bank: Bank, from_file: Decisions, fault: str) -> None:
         store = homework.store
         self.actions = store.actions(bank.id)
-        self.from_file = from_file
         decisions = with_actions(bank, from_file, self.actions)
         data = {name: path for name, path in homework.data.items() if name in bank.data}
         runner = Runner(progress=lambda done, total: setattr(self, "building", done < total))
         self.assignment = Assignment(bank, data=data, decisions=decisions, runner=runner)
         self.bank = self.assignment.bank
-        roster = Roster(store.roster(bank.id))
-        self.people = roster.people
-        self.policy = Policy(self.bank, decisions, roster.student)
+        self.roster = Roster(store.roster(bank.id))
+        self.policy = Policy(self.bank, decisions, self.roster.student)
         self.reader = Reader(self.bank)
         self.reporters: Memo[Level, Reporter] = Memo(lambda level: Reporter(self.bank, level))
         self.released = next((a["released"] for a in reversed(self.actions) if a["kind"] == "release"), False)
         #: Why nothing can be marked. Submissions are accepted all the same.
         self.fault = fault
         self.building = False
-        self._retry_at = float("inf")
+        self._retry_at = time.monotonic() + RETRY_SECONDS if fault else math.inf
         self._marking = homework.marking
         watched = [
             *bank.inputs,
-            decisions_path(bank),
+            bank.decisions_path,
             bank.reference,
             *data.values(),
             *(d.path for d in bank.data.values()),
@@ -85,16 +85,16 @@ class Edition:
     def handouts(self) -> dict[str, Path]:
         return self.assignment.data.handouts()
 
-    def grade(self, sheets: list[Sheet], roster: list[Person] | None) -> "Future[Graded | None]":
-        """On the one thread that marks. None when the key is broken."""
-        return self._marking.submit(self._grade, sheets, roster)
+    def marking(self, work: Callable[[Assignment], T]) -> "Future[T | None]":
+        """Do this on the one thread that marks. None when the key is broken."""
+        return self._marking.submit(self._guarded, work)
 
-    def _grade(self, sheets: list[Sheet], roster: list[Person] | None) -> Graded | None:
+    def _guarded(self, work: Callable[[Assignment], T]) -> T | None:
         if self.fault:
             return None
         known = self.assignment.built_keys
         try:
-            return self.assignment.grade(Batch(sheets, [], []), roster=roster)
+            return work(self.assignment)
         except GraderError as error:
             log.error("%s", error)
             self.fault, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
@@ -105,15 +105,13 @@ class Edition:
                 self._files = self._files | {p: d for key in self.assignment.built_keys for p, d in key.inputs.items()}
                 stop_workers()
 
-    def _extended(self, student: str, now: datetime) -> bool:
-        return student in self.policy.extensions and now <= self.policy.extensions[student]
-
-    def level(self, student: str) -> Level:
-        return "full" if self.released and not self._extended(student, datetime.now(UTC)) else self.bank.disclosure
+    @property
+    def level(self) -> Level:
+        return "full" if self.released else self.bank.disclosure
 
     def refusal(self, student: str, attempts: int, now: datetime) -> str:
         """Why this student may not submit now, if they may not."""
-        if self.released and not self.bank.practice and not self._extended(student, now):
+        if self.released and not self.bank.practice:
             return "The feedback has been released, so no more submissions are taken."
         if (closes := self.policy.closes(student)) and now > closes:
             return f"Submissions closed on {in_words(closes)}. Ask the staff for an extension."
@@ -132,7 +130,8 @@ class Homework:
         self._lock = threading.Lock()
         refuse_moves(bank, store.variants(bank.id), "stored")
         self._bank = bank
-        self._edition = Edition(self, bank, load_decisions(bank), "")
+        self._decisions = Decisions()
+        self._edition = self._reopen()
 
     def current(self) -> Edition:
         count = self.store.action_count(self._bank.id)
@@ -149,12 +148,23 @@ class Homework:
                 raise GraderError(f"Links and stored work need the id '{self._bank.id}'.", bank.where("id"))
             if bank.variants != self._bank.variants:
                 refuse_moves(bank, self.store.variants(bank.id), "stored")
-            edition = Edition(self, bank, load_decisions(bank), "")
+            decisions = load_decisions(bank)
+            edition = Edition(self, bank, decisions, "")
         except GraderError as error:
             log.error("%s", error)
-            return Edition(self, self._bank, self._edition.from_file, str(error))
-        self._bank = bank
+            return Edition(self, self._bank, self._decisions, str(error))
+        self._bank, self._decisions = bank, decisions
         return edition
+
+
+def _even_if_broken(path: Path) -> Bank:
+    """A restart must not turn students away while someone is mending the bank."""
+    try:
+        return load_bank(path)
+    except GraderError:
+        if bank := last_loaded(path.absolute()):
+            return bank
+        raise
 
 
 class Course:
@@ -174,7 +184,7 @@ class Course:
             for path in sorted(set((self.folder / "questions").glob("*.y*ml")) - self._paths):
                 try:
                     if not path.stem.endswith((".decisions", ".mistakes")):
-                        bank = load_bank(path)
+                        bank = _even_if_broken(path)
                         if bank.id in self.homeworks:
                             raise GraderError(f"Another bank has the id '{bank.id}'. Change one.", bank.where("id"))
                         self.homeworks[bank.id] = Homework(bank, self.store, self._data, self._marking)

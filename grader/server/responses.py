@@ -19,12 +19,12 @@ from grader.server.store import Stored
 
 def responses_table(bank: Bank, stored: Sequence[Stored]) -> str:
     rows = []
-    for receipt, sheet in stored:
+    for receipt, received, sheet in stored:
         about = {
             "student": sheet.student,
-            "name": sheet.name,
+            "name": sheet.name if sheet.name != sheet.student else "",
             "email": sheet.email,
-            "submitted": sheet.submitted.isoformat() if sheet.submitted else "",
+            "submitted": received.isoformat(),
             "receipt": receipt,
             "variant": json.dumps(sheet.variant) if sheet.variant else "",
         }

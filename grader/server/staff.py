@@ -2,24 +2,27 @@
 
 import hashlib
 import hmac
+from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlencode
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
+from grader.course import Assignment
 from grader.output.class_page import class_page
 from grader.output.overview import Overview
 from grader.output.tables import GRADEBOOKS, grades_table
 from grader.questions.base import as_text
-from grader.records import Graded, Person, Sheet
+from grader.records import Batch, Graded, Person, Sheet
 from grader.server.homework import Edition, in_words
 from grader.server.identity import SESSION_SECONDS
 from grader.server.web import marked, page, read_body, services
 
+T = TypeVar("T")
 COOKIE = "grader_staff"
 PATIENCE = 20.0
 
@@ -87,17 +90,29 @@ async def _person(request: Request, edition: Edition, student: str) -> Person:
     return person
 
 
-async def _graded(request: Request, edition: Edition, person: Person | None = None) -> Graded:
-    store, bank = services(request).store, edition.bank.id
-    stored = await run_in_threadpool(store.submissions, bank, person)
-    roster = [person] if person else await run_in_threadpool(store.roster, bank)
-    graded = await marked(edition, [each.sheet for each in stored], roster, PATIENCE)
-    if graded is None:
+async def _or_unavailable(edition: Edition, work: Callable[[Assignment], T], stored: int) -> T:
+    if (outcome := await marked(edition, work, PATIENCE)) is None:
         why = edition.fault or "The key is being built, and this page reloads by itself."
-        message = f"Nothing can be marked just now. {why} Submissions are still accepted: {len(stored)} stored."
+        message = f"Nothing can be marked just now. {why} Submissions are still accepted: {stored} stored."
         raise HTTPException(503, message, {"Refresh": "3"})
-    graded.level = "full" if edition.released else edition.bank.disclosure
+    return outcome
+
+
+async def _graded(request: Request, edition: Edition) -> Graded:
+    store, bank = services(request).store, edition.bank.id
+    batch = Batch([each.sheet for each in await run_in_threadpool(store.submissions, bank)], [], [])
+    roster = await run_in_threadpool(store.roster, bank)
+    graded = await _or_unavailable(
+        edition, lambda assignment: assignment.grade(batch, roster=roster), len(batch.sheets)
+    )
+    graded.level = edition.level
     return graded
+
+
+async def _sheets(request: Request, edition: Edition, person: Person) -> list[Sheet]:
+    """An empty one for a student who submitted nothing, and may have handed in on paper."""
+    stored = await run_in_threadpool(services(request).store.submissions, edition.bank.id, person)
+    return [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
 
 
 def _context(request: Request, edition: Edition) -> dict[str, Any]:
@@ -122,9 +137,11 @@ async def overview(request: Request) -> Response:
 async def student(request: Request, id: str = "") -> Response:
     edition = await _edition(request)
     person = await _person(request, edition, id)
-    results = (await _graded(request, edition, person)).results
-    result = results[0] if results else edition.reader(Sheet(id, {}, name=person.name))
-    reporter = edition.reporters["full" if results else "receipt"]
+    sheets = await _sheets(request, edition, person)
+    # An extension can be given while nothing can be marked.
+    found = await marked(edition, lambda assignment: assignment.grade_student(sheets, edition.policy), PATIENCE)
+    result = found or edition.policy.result(sheets, edition.reader)
+    reporter = edition.reporters["full" if found else "receipt"]
     return HTMLResponse(reporter.page(result, "server/student.html", result=result, **_context(request, edition)))
 
 
@@ -162,12 +179,11 @@ async def mark(request: Request) -> Response:
             raise InvalidOperation
     except InvalidOperation:
         raise HTTPException(422, f"The points must be a number from 0 to {most}.") from None
-    results = (await _graded(request, edition, person)).results
-    if not results:
-        raise HTTPException(409, "This student has submitted nothing to mark.")
-    if form.get("source", results[0].sheet.source) != results[0].sheet.source:
+    sheets = await _sheets(request, edition, person)
+    result = await _or_unavailable(edition, lambda each: each.grade_student(sheets, edition.policy), len(sheets))
+    if form.get("source", result.sheet.source) != result.sheet.source:
         raise HTTPException(409, "The student has submitted again since this page was loaded. Go back and reload it.")
-    answer = as_text(results[0].marks[question].text) if question else None
+    answer = as_text(result.marks[question].text) if question else None
     details = {"student": person.student, "question": question, "answer": answer, "reason": form.get("reason", "")}
     return await _act(request, edition, back, kind="mark", points=f"{points:f}", **details)
 
@@ -178,11 +194,15 @@ async def extension(request: Request) -> Response:
     person = await _person(request, edition, form.get("student", ""))
     if edition.bank.due is None:
         raise HTTPException(409, "This homework has no deadline to extend.")
+    if edition.released and not edition.bank.practice:
+        raise HTTPException(409, "The answers have been released, so it is too late to extend. Set the score instead.")
     try:
         until = datetime.fromisoformat(form.get("until", ""))
     except ValueError:
         raise HTTPException(422, "Give a time such as 2027-03-03T23:59.") from None
     until = until.replace(tzinfo=until.tzinfo or edition.bank.due.tzinfo)
+    if until < edition.bank.due.replace(second=0):
+        raise HTTPException(422, f"That is before the deadline, {in_words(edition.bank.due)}.")
     back = _address(edition, person.student)
     return await _act(request, edition, back, kind="extension", student=person.student, until=until.isoformat())
 
@@ -191,5 +211,8 @@ async def extension(request: Request) -> Response:
 async def release(request: Request) -> Response:
     edition, released = await _edition(request), (await _form(request)).get("released") != "no"
     if released and edition.policy.level(datetime.now(UTC)) != "full" and (last := edition.policy.last_deadline()):
-        raise HTTPException(409, f"A deadline or an extension runs until {in_words(last)}. Release after that.")
+        whose = [f"{student}'s extension" for student, time in edition.policy.extensions.items() if time == last]
+        raise HTTPException(
+            409, f"{next(iter(whose), 'The deadline')} runs until {in_words(last)}. Release after that."
+        )
     return await _act(request, edition, _address(edition), kind="release", released=released)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from secrets import token_hex, token_urlsafe
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ class Link(NamedTuple):
 
 class Stored(NamedTuple):
     receipt: str
+    received: datetime
     sheet: Sheet
 
 
@@ -36,9 +37,9 @@ _VERSION = sa.select(sa.func.count()).where(actions.c.bank == sa.bindparam("b"))
 _PERSON = sa.select(students.c.person).where(_THE_LINK)
 # Writing to the student's row holds back their other requests, on any server, until this one commits.
 _LOCK = students.update().where(_THE_LINK).values(link=students.c.link).returning(students.c.person)
-_OF_BANK = submissions.select().where(submissions.c.bank == sa.bindparam("b"))
+_IN_ORDER = submissions.select().order_by(submissions.c.student, submissions.c.attempt)
+_OF_BANK = _IN_ORDER.where(submissions.c.bank == sa.bindparam("b"))
 _OF_STUDENT = _OF_BANK.where(submissions.c.student == sa.bindparam("s"))
-_LATEST = _OF_STUDENT.order_by(submissions.c.attempt.desc()).limit(1)
 _INSERT = submissions.insert()
 
 
@@ -89,8 +90,8 @@ class Store:
 
     def submit(
         self, link: Link, sheet: Sheet, variant: Variant, admit: Callable[[int], None]
-    ) -> tuple[Stored, int, bool]:
-        """Commit a sheet, unless it repeats the student's last. Returns it, its attempt, and whether it is new.
+    ) -> tuple[list[Stored], bool]:
+        """Commit a sheet, unless it repeats the student's last. Returns all of theirs, and whether this one is new.
 
         `admit` is given the number of earlier attempts, and raises to refuse this one.
         """
@@ -99,22 +100,20 @@ class Store:
         with self.engine.begin() as connection:
             if (person := connection.scalar(_LOCK, who | {"n": link.number})) is None:
                 raise Revoked
-            last = connection.execute(_LATEST, who).first()
-            if last and (last.answers, last.claimed_variant) == tuple(row.values()):
-                return _stored(last._mapping, _person(person)), last.attempt, False
-            attempt = last.attempt + 1 if last else 1
-            admit(attempt - 1)
-            # Time orders a student's sheets, so it must not run backwards between two servers' clocks.
-            received = max(_text(sheet.submitted), last.received if last else "")
-            row |= {"bank": link.bank, "student": link.student, "receipt": token_hex(8), "received": received}
-            row["variant"] = json.dumps(variant)
-            connection.execute(_INSERT, {**row, "attempt": attempt})
-        return _stored(row, _person(person)), attempt, True
+            rows: list[Any] = list(connection.execute(_OF_STUDENT, who).mappings())
+            if is_new := not rows or any(rows[-1][name] != text for name, text in row.items()):
+                admit(len(rows))
+                # Time orders a student's sheets, so it must move on even if two servers' clocks disagree.
+                after = [datetime.fromisoformat(each["received"]) + timedelta(microseconds=1) for each in rows[-1:]]
+                received = _text(max([sheet.submitted or datetime.now(UTC), *after]))
+                row |= {"bank": link.bank, "student": link.student, "receipt": token_hex(8), "received": received}
+                rows.append({**row, "variant": json.dumps(variant), "attempt": len(rows) + 1})
+                connection.execute(_INSERT, rows[-1])
+        return [_stored(each, _person(person)) for each in rows], is_new
 
     def submissions(self, bank: str, person: Person | None = None) -> list[Stored]:
         """One student's, or everyone's, oldest first."""
-        query = (_OF_STUDENT if person else _OF_BANK).order_by(submissions.c.student, submissions.c.attempt)
-        rows = self._rows(query, b=bank, s=person.student if person else None)
+        rows = self._rows(_OF_STUDENT if person else _OF_BANK, b=bank, s=person.student if person else None)
         people = {each.student: each for each in ([person] if person else self.roster(bank))}
         return [_stored(row._mapping, people[row.student]) for row in rows]
 
@@ -124,7 +123,9 @@ class Store:
 
     def act(self, bank: str, action: dict[str, Any]) -> None:
         with self.engine.begin() as connection:
-            connection.execute(actions.insert().values(bank=bank, taken=_text(None), action=json.dumps(action)))
+            connection.execute(
+                actions.insert().values(bank=bank, taken=_text(datetime.now(UTC)), action=json.dumps(action))
+            )
 
     def actions(self, bank: str) -> list[dict[str, Any]]:
         rows = self._rows(sa.select(actions.c.action).where(actions.c.bank == bank).order_by(actions.c.id))
@@ -134,8 +135,8 @@ class Store:
         return int(self._rows(_VERSION, b=bank)[0][0])
 
 
-def _text(time: datetime | None) -> str:
-    return (time or datetime.now(UTC)).isoformat(timespec="microseconds")
+def _text(time: datetime) -> str:
+    return time.isoformat(timespec="microseconds")
 
 
 def _person(text: str) -> Person:
@@ -151,4 +152,4 @@ def _stored(row: Any, person: Person) -> Stored:
     answers = {name: _answer(value) for name, value in json.loads(row["answers"]).items()}
     variant = json.loads(row["claimed_variant"]) or json.loads(row["variant"]) or None
     source, time = f"receipt {row['receipt']}", datetime.fromisoformat(row["received"])
-    return Stored(row["receipt"], Sheet(person.student, answers, source, *person[1:4], time, variant=variant))
+    return Stored(row["receipt"], time, Sheet(person.student, answers, source, *person[1:4], time, variant=variant))

@@ -1,6 +1,7 @@
 """What a student's link opens: the quiz, its files, submitting, receipts and feedback."""
 
 from datetime import UTC, datetime
+from fractions import Fraction
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request
@@ -9,7 +10,7 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTex
 
 from grader.errors import GraderError, did_you_mean
 from grader.output.quiz import quiz_page
-from grader.records import Key, Level, Person, Result, Sheet
+from grader.records import Key, Level, Person, Result, Sheet, rounded
 from grader.server.homework import Edition, in_words
 from grader.server.store import Link, Stored
 from grader.server.web import marked, read_body, services
@@ -53,58 +54,64 @@ def _sheet(body: bytes, edition: Edition, student: str, now: datetime | None = N
 
 async def _result(edition: Edition, sheets: list[Sheet]) -> tuple[Result, Level]:
     """As much as this student may see, and as the key allows at the moment."""
-    student = sheets[0].student
-    level = edition.level(student)
-    person = Person(student, sheets[0].name, sheets[0].email, sheets[0].canvas_id)
-    if level != "receipt" and (
-        graded := await marked(edition, sheets, [edition.people.get(student, person)], PATIENCE)
-    ):
-        return graded.results[0], level
-    # Unmarked, the policy still says which sheet counts. Under `keep: best` that is simply the last.
-    result = edition.policy.result(sheets[-1:] if edition.bank.keep == "best" else sheets, edition.reader)
-    return result._replace(key=Key({}, edition.assignment.variant(student))), "receipt"
+    if edition.level != "receipt":
+        result = await marked(edition, lambda assignment: assignment.grade_student(sheets, edition.policy), PATIENCE)
+        if result:
+            return result, edition.level
+    # Unmarked, the policy still says which sheet counts.
+    unmarked = await run_in_threadpool(edition.policy.result, sheets, edition.reader)
+    key = Key({}, edition.assignment.variant(unmarked.student))
+    return (unmarked.latest or unmarked)._replace(key=key), "receipt"
 
 
-def _notes(edition: Edition, student: str, attempts: int) -> list[str]:
-    bank, notes = edition.bank, []
-    if deadline := edition.policy.deadline(student):
+async def _result_of(edition: Edition, one: Stored, everything: list[Stored]) -> tuple[Result, Level]:
+    """One submission by itself, saying so if another counts instead."""
+    result, level = await _result(edition, [one.sheet])
+    if len(everything) > 1:
+        counted, _ = await _result(edition, [each.sheet for each in everything])
+        if counted.sheet.answers != one.sheet.answers and (level != "receipt" or edition.bank.keep != "best"):
+            note = f"This submission does not count. The one with {counted.sheet.source} does."
+            result = result._replace(notes=(note, *result.notes), held=())
+    return result, level
+
+
+def _standing(edition: Edition, student: str, stored: list[Stored]) -> list[str]:
+    """What the student has handed in, and what they still can."""
+    bank, deadline = edition.bank, edition.policy.deadline(student)
+    notes = [f"You last submitted on {in_words(each.received)}." for each in stored[-1:]]
+    if deadline:
         notes.append(f"Due {in_words(deadline)}.")
-        if bank.late and bank.late.per_day:
-            notes.append(
-                f"Late work loses {bank.late.per_day * 100:.3g}% for each day or part of one.".replace(".0%", "%")
-            )
-    if refusal := edition.refusal(student, attempts, datetime.now(UTC)):
+    if bank.late:
+        closes, percent = edition.policy.closes(student), rounded(Fraction(bank.late.per_day) * 100)
+        late = f"Late work is taken until {in_words(closes)}" if closes else "Late work is taken"
+        penalty = f", loses {percent}% for each day or part of one," if percent else ""
+        notes.append(f"{late}{penalty} and counts only if you submitted nothing on time.")
+    if refusal := edition.refusal(student, len(stored), datetime.now(UTC)):
         return [*notes, refusal]
     if bank.attempts:
-        notes.append(f"Attempts left: {bank.attempts - attempts} of {bank.attempts}.")
+        notes.append(f"Attempts left: {bank.attempts - len(stored)} of {bank.attempts}.")
     if bank.attempts != 1:
-        notes.append(f"You may submit again; your {bank.keep} submission{' on time' if deadline else ''} counts.")
+        notes.append(f"If you submit more than once, the {bank.keep} counts.")
     return notes
 
 
-async def _report(edition: Edition, stored: list[Stored], back: str) -> Response:
-    result, level = await _result(edition, [each.sheet for each in stored])
-    shown = next(each for each in stored if each.sheet.source == result.sheet.source)
-    page = edition.reporters[level].page(
-        result,
-        "server/receipt.html",
-        receipt=shown.receipt,
-        received=in_words(shown.sheet.submitted or datetime.now(UTC)),
-        delayed=level != edition.level(result.student),
-        back=back,
-    )
-    return HTMLResponse(page)
+def _report(edition: Edition, outcome: tuple[Result, Level], stored: list[Stored], back: str) -> Response:
+    result, level = outcome
+    shown = next((each for each in stored if each.sheet.source == result.sheet.source), None)
+    context = {"stored": shown, "time": in_words, "delayed": level != edition.level, "back": back}
+    return HTMLResponse(edition.reporters[level].page(result, "server/receipt.html", **context))
 
 
 @router.get("")
 async def quiz(request: Request, token: str) -> Response:
     edition, person, stored = await _open(request)
     bank, variant = edition.bank, edition.assignment.variant(person.student)
-    notes = _notes(edition, person.student, len(stored))
+    notes = _standing(edition, person.student, stored)
     if "application/json" in request.headers.get("accept", ""):
         return JSONResponse({"student": person.student, "bank": bank.id, "variant": variant, "notes": notes})
-    if stored and edition.released and edition.level(person.student) == "full" and not bank.practice:
-        return await _report(edition, stored, "")
+    if edition.released and not bank.practice:
+        sheets = [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
+        return _report(edition, await _result(edition, sheets), stored, "")
     handouts = await run_in_threadpool(edition.handouts)
     page = await run_in_threadpool(
         quiz_page,
@@ -134,7 +141,7 @@ async def feedback(request: Request, token: str) -> Response:
     edition, _, stored = await _open(request)
     if not stored:
         raise HTTPException(404, "You have not submitted anything yet.")
-    return await _report(edition, stored, f"../{token}")
+    return _report(edition, await _result(edition, [each.sheet for each in stored]), stored, f"../{token}")
 
 
 @router.get("/receipts/{receipt}")
@@ -142,17 +149,18 @@ async def receipt(request: Request, token: str, receipt: str) -> Response:
     edition, _, stored = await _open(request)
     if not (found := [each for each in stored if each.receipt == receipt]):
         raise HTTPException(404, "You have no submission with this receipt.")
-    return await _report(edition, found, f"../../{token}")
+    return _report(edition, await _result_of(edition, found[0], stored), found, f"../../{token}")
 
 
 @router.post("/check")
 async def check(request: Request) -> Response:
     """How a sheet would be read. Nothing is stored or marked."""
     edition, person, stored = await _open(request)
-    sheet = _sheet(await read_body(request), edition, person.student)
-    items = edition.reporters["receipt"].disclose(edition.reader(sheet)).items
+    body = await read_body(request)
+    result = await run_in_threadpool(lambda: edition.reader(_sheet(body, edition, person.student)))
+    items = edition.reporters["receipt"].disclose(result).items
     problems = {i.id: i.problem or "It is blank." for i in items if i.worth and i.status != "stored"}
-    notes = _notes(edition, person.student, len(stored))
+    notes = _standing(edition, person.student, stored)
     return JSONResponse({"student": person.student, "problems": problems, "notes": notes})
 
 
@@ -161,7 +169,7 @@ async def submit(request: Request, token: str) -> Response:
     app, link = services(request), _link(request)
     body, now = await read_body(request), datetime.now(UTC)
 
-    def commit() -> tuple[Edition, Stored, int, bool]:
+    def commit() -> tuple[Edition, list[Stored], bool]:
         edition = app.edition(link.bank, 503)
 
         def admit(attempts: int) -> None:
@@ -171,11 +179,11 @@ async def submit(request: Request, token: str) -> Response:
         sheet = _sheet(body, edition, link.student, now)
         return edition, *app.store.submit(link, sheet, edition.assignment.variant(link.student), admit)
 
-    edition, stored, attempt, is_new = await app.write(commit)
-    result, level = await _result(edition, [stored.sheet])
+    edition, everything, is_new = await app.write(commit)
+    stored, received = everything[-1], everything[-1].received
+    result, level = await _result_of(edition, stored, everything)
     reporter, status = edition.reporters[level], 201 if is_new else 200
-    received = stored.sheet.submitted or now
-    left = edition.bank.attempts and max(0, edition.bank.attempts - attempt)
+    left = edition.bank.attempts and max(0, edition.bank.attempts - len(everything))
     if "text/plain" in request.headers.get("accept", ""):
         lines = [f"{'Stored' if is_new else 'Already stored'} on {in_words(received)}. Receipt {stored.receipt}."]
         lines += [f"Attempts left: {left}."] * (left is not None)
@@ -196,6 +204,8 @@ async def submit(request: Request, token: str) -> Response:
             "score": shown.score,
             "max_score": shown.max_score,
             "answers": answers,
+            "notes": shown.notes,
+            "standing": _standing(edition, link.student, everything),
         },
         status,
     )

@@ -9,8 +9,8 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse
 
+from grader.course import Assignment
 from grader.output.templating import base_environment
-from grader.records import Graded, Person, Sheet
 from grader.server.homework import Course, Edition
 from grader.server.identity import Links, RateLimit, Staff
 from grader.server.store import Store
@@ -57,11 +57,11 @@ async def read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-async def marked(edition: Edition, sheets: list[Sheet], roster: list[Person] | None, seconds: float) -> Graded | None:
+async def marked(edition: Edition, work: Callable[[Assignment], T], seconds: float) -> T | None:
     """None while the key is broken or takes longer than this to build. The build goes on regardless."""
     if edition.building or edition.fault:
         return None
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(edition.grade(sheets, roster)), seconds)
+        return await asyncio.wait_for(asyncio.wrap_future(edition.marking(work)), seconds)
     except TimeoutError:
         return None
