@@ -145,7 +145,9 @@ def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
             alike.setdefault(tuple(q.typed(cause.values[q.id]) for q in computed if q.points), []).append(cause)
             continue
         (findings.free if catching else findings.uncaught).append(name)
-        wide = [q for q in computed if isinstance(q, Tolerance) and (q.abs or q.rel) and predict(q, cause, bank, key)]
+        wide = [
+            q for q in computed if isinstance(q, Tolerance) and (q.abs or q.rel) and any(predict(q, [cause], bank, key))
+        ]
         if wide and not catching:
             question, mode = wide[0], wide[0].modes[0]
             made, right = (as_text(question.typed(each[question.id])) for each in (cause.values, key.answers))

@@ -1,7 +1,7 @@
 """What one part of one answer says about each cause. `diagnosis` weighs the whole sheet."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.bank import Bank
@@ -21,6 +21,8 @@ NEAR = 0.01
 LEAST_DRIFT = 0.03
 #: How often an unstable mistake gives a student exactly one of the values that it gave us, or one among them.
 REPEATS, WITHIN = 0.5, 0.75
+
+_Runs = list[Sequence[Outcome]]
 
 
 class Prediction(NamedTuple):
@@ -93,7 +95,7 @@ def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:
     if question.id not in key.accepted:
         return []
     rights = list(zip(*map(question.outcomes, key.accepted[question.id]), strict=True))
-    predicted = {index: predict(question, cause, bank, key) for index, cause in enumerate(key.causes)}
+    predicted = dict(enumerate(predict(question, key.causes, bank, key)))
     return [
         Part(
             question.id,
@@ -104,15 +106,22 @@ def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:
     ]
 
 
-def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[int, Prediction]:
-    """By place in the answer, for the parts that the cause changes."""
-    if question.id not in cause.values:
-        return {}
-    unstable = [name for name in cause.mistakes if bank.mistakes[name].unstable]
-    members = [_runs(question, key.singles[name]) for name in unstable if name in key.singles]
-    own = _runs(question, cause)
+def predict(question: AnyQuestion, causes: Iterable[Cause], bank: Bank, key: Key) -> Iterator[dict[int, Prediction]]:
+    """For each cause, what it gives in the parts that it changes, by their places in the answer."""
+    rights = question.outcomes(key.answers[question.id]) if question.value else ()
+    wavering = {
+        name: _runs(question, cause) for name, cause in key.singles.items() if rights and bank.mistakes[name].unstable
+    }
+    for cause in causes:
+        members = [wavering[name] for name in cause.mistakes if name in wavering]
+        changed = rights and (members or cause.values[question.id] != key.answers[question.id])
+        yield _predictions(rights, _runs(question, cause), members) if changed else {}
+
+
+def _predictions(rights: Sequence[Outcome], own: _Runs, members: list[_Runs]) -> dict[int, Prediction]:
+    """`members` has the runs of each unstable mistake in the cause, made by itself."""
     predictions = {}
-    for place, right in enumerate(question.outcomes(key.accepted[question.id][0]) if own else ()):
+    for place, right in enumerate(rights if own else ()):
         outcomes, lenders = [run[place] for run in own], [[run[place] for run in runs] for runs in members if runs]
         # Pairs are not run under each harmless edit. Where one gives what its unstable member gives, it
         # wavers in the same way; elsewhere, it borrows the width and cannot tell where in it the value lies.
@@ -133,7 +142,7 @@ def predict(question: AnyQuestion, cause: Cause, bank: Bank, key: Key) -> dict[i
     return predictions
 
 
-def _runs(question: AnyQuestion, cause: Cause) -> list[Sequence[Outcome]]:
+def _runs(question: AnyQuestion, cause: Cause) -> _Runs:
     runs = (question.outcomes(values[question.id]) for values in (cause.values, *cause.samples))
     return [outcomes for outcomes in runs if outcomes]
 

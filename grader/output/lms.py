@@ -129,11 +129,11 @@ class Flattener:
     def _mistaken(self, question: AnyQuestion, key: Key, place: int) -> tuple[tuple[Range, list[Mistake]], ...]:
         assert isinstance(question, Tolerance)
         spans: list[tuple[Range, list[Mistake]]] = []
-        for cause in key.singles.values():
-            prediction = predict(question, cause, self.bank, key).get(place)
+        for name, predictions in zip(key.singles, predict(question, key.singles.values(), self.bank, key), strict=True):
+            prediction = predictions.get(place)
             if prediction and prediction.low <= prediction.high:
                 span = question.covering(prediction.low, prediction.high)[1:3]
-                spans.append((span, [self.bank.mistakes[cause.mistakes[0]]]))
+                spans.append((span, [self.bank.mistakes[name]]))
         rights: list[Outcome] = [question.outcomes(question.plain(value))[place] for value in key.accepted[question.id]]
         accepted = [question.interval(right.number) for right in rights]
         merged: list[tuple[Range, list[Mistake]]] = []

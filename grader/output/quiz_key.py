@@ -46,11 +46,11 @@ class PracticeKey:
 def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
     bank, key, solution = marker.bank, marker.key, marker.solutions[question.id]
     # One answer cannot speak for two mistakes at once, so pairs stay out.
-    singles = [(bank.mistakes[name], cause) for name, cause in key.singles.items()]
+    predicted = dict(zip(key.singles, predict(question, key.singles.values(), bank, key), strict=True))
     causes = [
-        {"id": mistake.id, "parts": {place: _part(question, each) for place, each in predictions.items()}}
-        for mistake, cause in sorted(singles, key=lambda pair: not pair[0].common)
-        if (predictions := predict(question, cause, bank, key))
+        {"id": name, "parts": {place: _part(question, each) for place, each in predicted[name].items()}}
+        for name in sorted(predicted, key=lambda name: not bank.mistakes[name].common)
+        if predicted[name]
     ]
     slips = list(_slips(question, solution)) if isinstance(question, NumberQuestion) else []
     return question.reveal(solution) | {"causes": causes, "slips": slips}

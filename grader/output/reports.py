@@ -17,7 +17,9 @@ class Reporter:
     def __init__(self, bank: Bank, level: Level) -> None:
         self.disclose = Disclosure(bank, level)
         self._env = environment(bank)
-        self._sections: Memo[Item, Markup] = Memo(lambda item: Markup(self._macros.question(item)), 5000)
+        self._sections: Memo[Item, Markup] = Memo(
+            lambda item: Markup(self._macros.question(item)), 5000 + 50 * len(bank.questions)
+        )
 
     @cached_property
     def _macros(self) -> Any:

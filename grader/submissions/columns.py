@@ -42,6 +42,9 @@ class ColumnMatcher:
                 spellings += [] if mapped else [(2, simplified(prompt + suffix))]
                 for tier, spelling in dict.fromkeys(spellings):
                     self._tiers[tier].setdefault(spelling, []).append((question.id, cell))
+        self._openings: dict[str, list[str]] = {}
+        for prompt in (each for each in self._tiers[2] if len(each) >= _LEAST_OVERLAP):
+            self._openings.setdefault(prompt[:_LEAST_OVERLAP], []).append(prompt)
         self.targets = lru_cache(maxsize=20_000)(self._targets)
 
     def fit(self, row: list[str]) -> int:
@@ -65,13 +68,9 @@ class ColumnMatcher:
         if found := [t for pair in labelled for t in self._tiers[0].get("".join(pair), [])]:
             return found
         text = spellings[-1] if spellings else ""
-        return [
-            target
-            for prompt, targets in (self._tiers[2].items() if len(text) >= _LEAST_OVERLAP else ())
-            if len(prompt) >= _LEAST_OVERLAP and (text.startswith(prompt) or prompt.startswith(text))
-            for target in targets
-            if target[1] is None
-        ]
+        prompts = self._openings.get(text[:_LEAST_OVERLAP], ())
+        alike = (prompt for prompt in prompts if text.startswith(prompt) or prompt.startswith(text))
+        return [target for prompt in alike for target in self._tiers[2][prompt] if target[1] is None]
 
     def match(self, grid: Grid) -> dict[Target, int]:
         columns: dict[Target, int] = {}
