@@ -34,6 +34,16 @@ class Prediction(NamedTuple):
     #: For an unstable cause, the numbers that its runs gave.
     samples: tuple[float, ...] = ()
 
+    def density(self, number: float, step: float) -> float:
+        """How thickly the cause's values lie around a number in its range."""
+        low, high, _, samples = self
+        densities = [1 / (high - low + step)]
+        if samples:
+            densities.append(REPEATS * sum(abs(number - each) <= step / 2 for each in samples) / len(samples) / step)
+            if min(samples) <= number <= max(samples):
+                densities.append(WITHIN / (max(samples) - min(samples) + step))
+        return max(densities)
+
 
 class Evidence(NamedTuple):
     question: str
@@ -54,6 +64,7 @@ class Part:
         self._question = question
         self._numbers = [each.number for each in rights if each.number is not None]
         self._labels = {each.label for each in rights}
+        self._changed_by = frozenset(predictions)
         self._causes: dict[Prediction, list[int]] = {}
         for cause, prediction in predictions.items():
             self._causes.setdefault(prediction, []).append(cause)
@@ -61,9 +72,9 @@ class Part:
     def weigh(self, clue: Clue) -> Evidence:
         gains: dict[int, float] = {}
         near: list[int] = []
-        against: list[int] = []
         number = clue.number
         if number is None:
+            against: list[int] = []
             for prediction, causes in self._causes.items():
                 if clue.label in prediction.labels:
                     gains |= dict.fromkeys(causes if clue.wrong else (), -math.log(clue.chance))
@@ -72,23 +83,22 @@ class Part:
             return Evidence(self._question, clue.wrong, (self, clue), gains, frozenset(), frozenset(against))
 
         step = max(min(clue.typed, clue.asked), clue.asked * FINEST, 1e-300)
-        distance = min((abs(number - right) for right in self._numbers), default=abs(number))
-        deviates = clue.wrong or distance > step / 2
-        spread = min(SPREAD * max(distance, step), RAREST * max(clue.asked, step))
-        for (low, high, _, samples), causes in self._causes.items():
-            gap = max(low - number, number - high)
-            if gap <= step * 0.500001:
-                if deviates:
-                    repeats = sum(abs(number - sample) <= step / 2 for sample in samples) / (len(samples) or 1)
-                    density = max(1 / (high - low + step), REPEATS * repeats / step)
-                    if samples and min(samples) <= number <= max(samples):
-                        density = max(density, WITHIN / (max(samples) - min(samples) + step))
-                    gains |= dict.fromkeys(causes, math.log(max(spread * density, 1.2)))
-            elif clue.wrong and gap <= max(NEAR * distance, clue.typed / 2):
+        distance = min([abs(number - right) for right in self._numbers], default=abs(number))
+        exact = step * 0.500001
+        reach = max(exact, NEAR * distance, clue.typed / 2) if clue.wrong else exact
+        least, most = number - reach, number + reach
+        fitting: list[int] = []
+        for prediction in [each for each in self._causes if each[0] <= most and least <= each[1]]:
+            causes = self._causes[prediction]
+            fitting += causes
+            if not prediction.low - exact <= number <= prediction.high + exact:
                 near += causes
-            else:
-                against += causes
-        return Evidence(self._question, clue.wrong, number, gains, frozenset(near), frozenset(against))
+            elif clue.wrong or distance > step / 2:
+                spread = min(SPREAD * max(distance, step), RAREST * max(clue.asked, step))
+                gains |= dict.fromkeys(causes, math.log(max(spread * prediction.density(number, step), 1.2)))
+        return Evidence(
+            self._question, clue.wrong, number, gains, frozenset(near), self._changed_by.difference(fitting)
+        )
 
 
 def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:

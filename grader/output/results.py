@@ -38,7 +38,7 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
     keys = [[key.variant, key.answers] for key in dict.fromkeys(result.key for result in results)]
 
     lines = list(result_lines(results))
-    unchanged = set(lines)
+    unchanged = set(lines) if folder.previous else ()
     differing = (line for line in folder.old_lines("results.jsonl") if line not in unchanged)
     changes = compare(bank, records(differing), results, folder.previous.get("keys", []))
     overview = Overview(bank, results)
