@@ -134,6 +134,7 @@ def test_a_receipt_says_what_was_stored_and_how_it_was_read(site):
         ("blank", ""),
     ]
     assert site.submit("ada", answers, 200)["receipt"] == receipt["receipt"]
+    site.submit("ada", {name: text for name, text in answers.items() if text}, 200)
     site.submit("ada", RIGHT)
     site.submit("ada", answers)
     assert [row["mean"] for row in site.stored()] == [answers["mean"], "12.875", answers["mean"]]

@@ -42,7 +42,7 @@ class OpenQuestion(Question[str, None]):
         return None
 
     def accepts(self, solution: None) -> str:
-        return "; ".join(self.criteria)
+        return " · ".join(self.criteria)
 
     def reveal(self, solution: None) -> dict[str, Any]:
         return {"rubric": self.criteria}

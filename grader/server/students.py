@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from grader.errors import GraderError, did_you_mean
+from grader.marking.marker import is_blank
 from grader.output.quiz import quiz_page
 from grader.records import Key, Level, Person, Result, Sheet, rounded
 from grader.server.homework import Edition, in_words
@@ -49,7 +50,9 @@ def _sheet(body: bytes, edition: Edition, student: str, now: datetime | None = N
     for name in sheet.answers.keys() - edition.bank.by_id.keys():
         hint = did_you_mean(name[:60], edition.bank.by_id)
         raise HTTPException(422, f"There is no question '{name:.60}'. {hint} Nothing was stored.")
-    return sheet._replace(student=student, submitted=now)
+    # The page sends blanks and a file leaves them out. Either way, the same answers are a repeat.
+    answers = {name: answer for name, answer in sheet.answers.items() if not is_blank(answer)}
+    return sheet._replace(student=student, answers=answers, submitted=now)
 
 
 async def _result(edition: Edition, sheets: list[Sheet]) -> tuple[Result, Level]:
