@@ -45,7 +45,7 @@ class QuizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     @event_priority(100)
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         nearby = [Path(file.abs_src_path) for file in files if file.abs_src_path]
-        nearby += Path(config.config_file_path).parent.glob("questions/*")
+        nearby += Path(config.config_file_path).parent.glob("questions/**/*")
         with _reported():
             for path in filter(is_bank, nearby):
                 _withhold(load_bank(path), files)

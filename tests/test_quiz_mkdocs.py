@@ -51,12 +51,15 @@ def test_a_graded_banks_files_stay_out_of_the_site(tmp_path, embedded):
         "wrong.yaml": mistakes.removeprefix("mistakes:"),
         "sums.py": "import os, steps",
         "steps.py": "from deeper import total",
-        "deeper.py": "total = 1",
+        "deeper.py": "total = open('truth.json').read()",
+        "truth.json": "1",
+        "__pycache__/deeper.cpython-311.pyc": "",
         "sums.decisions.yaml": "",
         "held.csv": "a",
         "given.csv": "a",
         "faq.yaml": "questions: [Why?]",
     }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(content)
     (folder / "worked.png").write_bytes(PIXEL)
     site = built(tmp_path, tag("../work/sums.yaml") * embedded)

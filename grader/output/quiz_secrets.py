@@ -25,7 +25,17 @@ def secret_files(bank: Bank) -> set[Path]:
     data = {name: Path(each.path) for name, each in bank.data.items() if each.path}
     handouts = {data.get(name, Path(name)) for name in bank.files}
     code = _with_local_modules(bank.reference) if bank.reference else set()
-    return {path.resolve() for path in bank.own_files | code | {*data.values(), *_secret_images(bank)} - handouts}
+    compiled = {path.parent / "__pycache__" for path in code}
+    used = {*data.values(), *_secret_images(bank), *(file for path in code for file in _named_in(path))}
+    secret = {path.resolve() for path in used} - {path.resolve() for path in handouts}
+    return secret | {path.resolve() for path in bank.own_files | code | compiled}
+
+
+def _named_in(source: Path) -> Iterator[Path]:
+    """The files that a string in the code names: it may read the truth from one, or write its answers there."""
+    for name in re.findall(r"""["']([\w ./-]{1,200}\.\w{1,8})\\?["']""", _text(source)) if source.is_file() else ():
+        if (source.parent / name).is_file():
+            yield source.parent / name
 
 
 def _secret_images(bank: Bank) -> Iterator[Path]:
