@@ -86,6 +86,8 @@ class Sheet(NamedTuple):
     decimal_comma: bool = False
     #: The variant that the quiz page says it showed. Never trusted.
     variant: Variant | None = None
+    #: The student's own spelling of their id, where the roster corrected it.
+    typed_id: str = ""
 
 
 class Failure(NamedTuple):

@@ -162,3 +162,14 @@ def test_grading_with_a_warm_key_imports_nothing_heavy(springs):
     loaded = set(run.stdout.splitlines()[-1].split())
     assert "jinja2" in loaded
     assert not loaded & {"numpy", "pandas", "sklearn", "pydantic", "markdown_it", "rich", "fastapi", "subprocess"}
+
+
+def test_the_class_page_finds_any_student_of_a_large_class(springs, page):
+    rows = "".join(f"s{n:03},Sample {'Zoë' if n == 444 else n},12.875,4.219,steel\n" for n in range(450))
+    springs.grade(springs.write("class.csv", f"student,name,mean,spread,stiffest\n{rows}"))
+    page.goto((springs.path / "out" / "index.html").as_uri())
+    page.get_by_role("button", name="Show more").click()
+    assert page.get_by_role("status").text_content() == "Showing 400 of 450."
+    page.get_by_label("Search").fill("zoe")
+    page.get_by_role("link", name="s444").click()
+    assert page.title() == "Springs: Sample Zoë"

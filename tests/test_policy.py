@@ -212,3 +212,42 @@ def test_a_mark_outlasts_spacing_and_says_when_it_lapses(springs):
     springs.write("bank.decisions.yaml", "marks: [{student: a, question: mean, points: 1, reason: r, answer: ' 4'}]")
     assert grade(springs, "a,,4,,")["a"]["score"] == 1
     assert "lapsed" in grade(springs, "a,,5,,")["a"]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("roster", "first_is_final"), [("", False), ("student\ns1", False), ("student,name\ns1,Sam Sample", True)]
+)
+def test_two_names_under_one_id_are_not_one_student(springs, roster, first_is_final):
+    table = springs.write(
+        "class.csv", f"student,name,mean,spread,stiffest\ns1,Sam Sample,{THREE}\ns1,Ann Example,{ONE}"
+    )
+    results = springs.grade(table, *["--roster", springs.write("roster.csv", roster)] * bool(roster))
+    assert sorted((each["score"], "held" not in each) for each in results.values()) == [(1, False), (3, first_is_final)]
+
+
+def test_a_canvas_id_is_not_taken_for_a_classmates_roster_id(springs):
+    springs.write("in/samplesam_812_55001_a.yaml", "answers: {mean: 12.875}")
+    springs.write("roster.csv", "student,name\n812,Ann Example\n555,Sam Sample")
+    (result,) = springs.grade("in", "--roster", "roster.csv").values()
+    assert "could be 812 or 555" in result["held"][0]
+
+
+def test_rows_keep_their_order_however_the_id_is_spelt(springs):
+    springs.write("roster.csv", "student\ns1")
+    results = grade(springs, f"s1,,{ONE}", f"S1,,{TWO}", f"s1,,{THREE}", options=["--roster", "roster.csv"])
+    assert results["s1"]["score"] == 3
+
+
+@pytest.mark.parametrize(
+    ("policy", "rows", "held"),
+    [
+        ("", [("09:00", THREE), ("10:00", THREE), ("10:00", ONE)], True),
+        ("", [("09:00", THREE), ("09:00", ONE), ("10:00", TWO)], False),
+        ("attempts: 1\n", [("09:00", THREE), ("09:00", ONE)], True),
+    ],
+)
+def test_equal_times_give_the_same_result_in_any_order(springs, policy, rows, held):
+    springs.append("bank.yaml", policy)
+    lines = [f"a,2026-03-01 {time},{answers}" for time, answers in rows]
+    forwards = grade(springs, *lines)
+    assert (forwards, "held" in forwards["a"]) == (grade(springs, *reversed(lines)), held)

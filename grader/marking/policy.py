@@ -10,7 +10,7 @@ from itertools import groupby
 
 from grader.bank import Bank
 from grader.bank.decisions import Decisions, Override
-from grader.bank.variants import in_words
+from grader.bank.variants import Lottery, in_words
 from grader.errors import did_you_mean
 from grader.marking.marker import FAULTY, total
 from grader.questions.base import as_text
@@ -43,6 +43,7 @@ class Policy:
         self.overrides: dict[str, list[Override]] = {}
         for override in decisions.marks:
             self.overrides.setdefault(resolve(override.student), []).append(override)
+        self._lottery = Lottery(bank)
         self._graded = [question.id for question in bank.questions if question.points]
         self._dropped = tuple(f"The question '{name}' was dropped for everyone." for name in decisions.drop)
 
@@ -80,32 +81,36 @@ class Policy:
         """One student's result, from all of their sheets."""
         if len(sheets) == 1:
             return self._settle(mark(sheets[0]), [], [doubt] if doubt else [])
-        held, count = [doubt] if doubt else [], len(sheets)
-        timed = all(sheet.submitted for sheet in sheets)
-        ordered = sorted(sheets, key=lambda sheet: (self.time(sheet) if timed else None, _file(sheet)))
-        # Sending the same answers again uses no attempt.
-        sheets = [next(repeats) for _, repeats in groupby(ordered, lambda sheet: sheet.answers)]
-        allowed = sheets[: self.bank.attempts]
-        on_time = [sheet for sheet in allowed if not self.days_late(sheet) and not sheet.flagged_late]
-        pool = on_time or [sheet for sheet in allowed if not self._too_late(sheet)] or allowed
-        note = f"Of {count} submissions, {_WHICH[self.bank.keep]}"
-        note += " on time" * (0 < len(on_time) < len(allowed))
-        note += f" of the {len(allowed)} allowed" * (len(allowed) < len(sheets))
-        notes = [f"{note} counts."]
-        if self.bank.keep == "best":
-            results = [self._settle(mark(sheet), [*notes], [*held]) for sheet in pool]
-            return max(reversed(results), key=lambda each: each.score)._replace(latest=results[-1])
-        chosen = pool[0 if self.bank.keep == "first" else -1]
-        rivals = [sheet for sheet in pool if sheet.answers != chosen.answers]
-        if not all(self._in_order(chosen, rival) for rival in rivals):
+        held = [doubt] if doubt else []
+        pool, note = self._eligible(sheets, backwards=False)
+        # Where the order of some sheets is unknown, it matters only if the other order ends differently.
+        ends = [
+            [(sheet.answers, self.days_late(sheet)) for sheet in self._kept(each)]
+            for each in (pool, self._eligible(sheets, backwards=True)[0])
+        ]
+        if any(end not in ends[1] for end in ends[0]):
             held.append("has different sheets, and no times to order them by; remove all but one, or set the score")
-        return self._settle(mark(chosen), notes, held)
+        results = [self._settle(mark(sheet), [note], [*held]) for sheet in self._kept(pool)]
+        best = max(reversed(results), key=lambda each: each.score)
+        return best._replace(latest=results[-1]) if len(results) > 1 else best
 
-    def _in_order(self, one: Sheet, other: Sheet) -> bool:
-        """Whether it is known which came first. Rows of one table with no times are taken as they stand."""
-        if one.submitted and other.submitted:
-            return self.time(one) != self.time(other)
-        return not (one.submitted or other.submitted) and _file(one) == _file(other)
+    def _kept(self, pool: list[Sheet]) -> list[Sheet]:
+        return {"last": pool[-1:], "first": pool[:1], "best": pool}[self.bank.keep]
+
+    def _eligible(self, sheets: Sequence[Sheet], backwards: bool) -> tuple[list[Sheet], str]:
+        """The sheets that may count, oldest first, and a note on them. Untimed rows of one table stay in order."""
+        ordered = sorted(
+            sheets, key=lambda s: (repr(sorted(s.answers.items())) if s.submitted else "", _file(s)), reverse=backwards
+        )
+        ordered.sort(key=lambda sheet: (bool(sheet.submitted) != backwards, self.time(sheet) or 0))
+        # Sending the same answers again uses no attempt.
+        attempts = [next(repeats) for _, repeats in groupby(ordered, lambda sheet: sheet.answers)]
+        allowed = attempts[: self.bank.attempts]
+        on_time = [sheet for sheet in allowed if not self.days_late(sheet) and not sheet.flagged_late]
+        note = f"Of {len(sheets)} submissions, {_WHICH[self.bank.keep]}"
+        note += " on time" * (0 < len(on_time) < len(allowed))
+        note += f" of the {len(allowed)} allowed" * (len(allowed) < len(attempts))
+        return on_time or [sheet for sheet in allowed if not self._too_late(sheet)] or allowed, f"{note} counts."
 
     def notes(self, sheets: Mapping[str, Sequence[Sheet]]) -> Iterator[str]:
         """What staff should know about how the policy was applied to each student's sheets."""
@@ -141,8 +146,11 @@ class Policy:
         ]
         if not sheet.answers.keys() <= marks.keys():
             self._stray_answers(sheet, marks, notes, open_points)
-        if sheet.variant is not None and sheet.variant != result.key.variant:
-            theirs, assigned = (in_words(each) or "none" for each in (sheet.variant, result.key.variant))
+        claimed = sheet.variant
+        if claimed is None and sheet.typed_id and any(mark.status in FAULTY for mark in marks.values()):
+            claimed = self._lottery(sheet.typed_id)  # The quiz page goes by the id as it was typed.
+        if claimed is not None and claimed != result.key.variant:
+            theirs, assigned = (in_words(each) or "none" for each in (claimed, result.key.variant))
             open_points.append(f"needs review: answered the variant {theirs}, but was assigned {assigned}")
         adjustments = self._dropped
         if self.bank.due and (share := self._lateness(sheet, notes, open_points)):

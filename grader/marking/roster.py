@@ -18,13 +18,23 @@ def _name(text: str) -> str:
     return " ".join(sorted(re.findall(r"\w+", visible(text).casefold())))
 
 
+def _as_canvas_files_it(name: str) -> str:
+    """A bulk download has 'leesam' for both 'Lee, Sam' and 'Sam Lee'."""
+    words = name.casefold().split()
+    return re.sub(r"\W", "", "".join(words if "," in name else words[-1:] + words[:-1]))
+
+
 class Roster:
     def __init__(self, people: Iterable[Person]) -> None:
         self.people = {person.student: person for person in people}
         self._index: dict[tuple[str, str], set[str]] = {}
         for person in self.people.values():
             ids = (person.student, person.email, *person.aliases)
-            entries = [("canvas", person.canvas_id), ("name", _name(person.name))]
+            entries = [
+                ("canvas", person.canvas_id),
+                ("name", _name(person.name)),
+                ("name", _as_canvas_files_it(person.name)),
+            ]
             for entry in (*entries, *(("id", _loose(each)) for each in ids)):
                 if entry[1]:
                     self._index.setdefault(entry, set()).add(person.student)
@@ -48,6 +58,11 @@ class Roster:
         agreed = [person for person in by_id if person in others]
         return (agreed or by_id + others) if others else by_id, False
 
+    def confirms(self, sheet: Sheet, person: Person) -> bool:
+        """Whether more than the id says that the sheet is this person's."""
+        clues = (("canvas", sheet.canvas_id), ("id", _loose(sheet.email)), ("name", _name(sheet.name)))
+        return any(person in self._named(*clue) for clue in clues) or sheet.name == person.student
+
     def student(self, text: str) -> str:
         """The roster's id for one that staff or an LMS wrote."""
         found = self.find(Sheet(text, {}))[0] or self._named("canvas", text)
@@ -61,13 +76,17 @@ def _label(sheet: Sheet) -> str:
 
 
 def _may_be_several_people(sheets: list[Sheet]) -> bool:
+    """Whether sheets that give one id may not be from one person."""
     if sheets[0].student == sheets[0].name:
-        return any(each.answers != sheets[0].answers for each in sheets)
+        return True
+    names = [set(_name(each.name).split()) for each in sheets if each.name]
+    if len(names) == len(sheets):
+        return not set.intersection(*names)
     return len({each.email.casefold() for each in sheets} - {""}) > 1
 
 
 def identify(
-    sheets: Iterable[Sheet], roster: Roster | None, ids: Mapping[str, str]
+    sheets: list[Sheet], roster: Roster | None, ids: Mapping[str, str]
 ) -> tuple[dict[str, list[Sheet]], dict[str, str]]:
     """Each student's sheets, and a reason for each student whose identity is in doubt."""
     given: dict[str, list[Sheet]] = {}
@@ -86,6 +105,8 @@ def identify(
             person.canvas_id or sheet.canvas_id,
         )
         own = sheet._replace(student=person.student, name=name, email=email, canvas_id=canvas_id)
+        if sheet.student != person.student and _loose(sheet.student) == _loose(person.student):
+            own = own._replace(typed_id=sheet.student)
         by_student.setdefault(person.student, []).append(own)
 
     def doubt(sheet: Sheet, reason: str, apart: bool) -> None:
@@ -93,24 +114,24 @@ def identify(
         by_student.setdefault(student, []).append(sheet._replace(student=student))
         doubts[student] = f"{reason}; say who it is under 'ids:'"
 
-    for student, own in given.items():
-        several = len(own) > 1 and _may_be_several_people(own)
-        for sheet in own:
-            # Where one id may stand for several people, staff must name each sheet by its label.
-            if decided := ids and (ids.get(_label(sheet)) or (not several and ids.get(student))):
-                sheet = sheet._replace(student=decided, name="", email="", canvas_id="")
-            found, by_name = roster.find(sheet) if roster else ([Person(sheet.student)], False)
-            if len(found) != 1:
-                reason = f"could be {' or '.join(each.student for each in found)}" if found else "not on the roster"
-                doubt(sheet, reason, several or any(each.student == student for each in found))
-            elif several and not roster and not decided:
-                doubt(sheet, f"may not be the only person who gave the id '{student}'", True)
-            elif by_name:
-                claims.setdefault(found[0], []).append(sheet)
-            else:
-                file(sheet, found[0])
+    shared = {student for student, own in given.items() if len(own) > 1 and _may_be_several_people(own)}
+    for sheet in sheets:
+        student, several = sheet.student, sheet.student in shared
+        # Where one id may stand for several people, staff must name each sheet by its label.
+        if decided := ids and (ids.get(_label(sheet)) or (not several and ids.get(student))):
+            sheet, several = sheet._replace(student=decided, name="", email="", canvas_id=""), False
+        found, by_name = roster.find(sheet) if roster else ([Person(sheet.student)], False)
+        if len(found) != 1:
+            reason = f"could be {' or '.join(each.student for each in found)}" if found else "not on the roster"
+            doubt(sheet, reason, several or any(each.student == student for each in found))
+        elif several and not (roster and roster.confirms(sheet, found[0])):
+            doubt(sheet, f"may not be the only person who gave the id '{student}'", True)
+        elif by_name:
+            claims.setdefault(found[0], []).append(sheet)
+        else:
+            file(sheet, found[0])
     for person, named in claims.items():
-        contested = person.student in by_student or len({sheet.student for sheet in named}) > 1
+        contested = person.student in by_student or len({_name(sheet.student) for sheet in named}) > 1
         for sheet in named:
             if contested:
                 doubt(sheet, f"has only its name in common with {person.student}, who has another sheet", False)

@@ -130,7 +130,10 @@ def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
     people: dict[str, Person] = {}
     for number, row in grid.rows:
         person = identity.person(row + [""] * len(grid.header))
-        if person and person.student and people.setdefault(person.student, person) != person:
+        if not person or not person.student:
+            continue
+        namesake = person.student == person.name and person.student in people
+        if people.setdefault(person.student, person) != person or namesake:
             message = f"'{person.student}' stands for two people. Give each an id of their own."
             raise GraderError(message, f"{name}, row {number}")
     if not people:
