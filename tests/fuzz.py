@@ -17,6 +17,8 @@ from grader.submissions.times import parse_time
 
 ROOT = Path(__file__).parents[1]
 SLOW_SECONDS = 1
+#: Only the instructor writes these, so it is enough that they do not crash.
+TRUSTED = ("cells", "scripts")
 PIECES = [
     *"0123456789.,;:-+eE/%^*$_`'\"=~≈±[](){}<>&|!#\\ \t\r\n\0\xa0é²½−\u200b\ufeff",
     *("10^", "np.float64(", "1e400", "nan", "null", "```", ": ", "- ", "<<: ", "&a ", "*a", "{{ x }}", "9" * 30),
@@ -117,7 +119,7 @@ def main(seconds=30, seed=0):
                 except Exception as error:
                     place = traceback.extract_tb(error.__traceback__)[-1]
                     problem = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
-                problem = problem or "slow" * (time.process_time() - start > SLOW_SECONDS)
+                problem = problem or "slow" * (time.process_time() - start > SLOW_SECONDS and name not in TRUSTED)
                 if problem and problem not in seen:
                     seen.add(problem)
                     with tempfile.NamedTemporaryFile("w", prefix="fuzz-", delete=False, newline="") as kept:

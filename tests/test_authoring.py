@@ -31,6 +31,7 @@ def test_the_zoomcamp_bank_passes(desk, shared):
         ("replace: pstdev", "replace: pstdevv", "bank.yaml:7: Mistake 'sample': 'pstdevv' is not in the reference"),
         ("with: stdev", "with: nothing", "bank.yaml:7: 'sample' is left out, because its run failed"),
         ("Divide by n.", "You should see 4.219.", "bank.yaml:7: Mistake 'sample': its 'say' holds '4.219'"),
+        ("Divide by n.", "'It is $1.2875\\times10^{1}$.'", "which answers 'mean'"),
         ("Divide by n.", "Think of steel.", "holds 'steel', which answers 'stiffest'"),
         ("    decimals: 3", "    abs: 1", "bank.yaml:16: Question 'spread': 'abs: 1' lets 4.9 pass for 4.2"),
         ("    decimals: 3", "    rel: 0.2", "'sample' passes on every question that it changes. Use 'decimals: 1'"),

@@ -181,7 +181,7 @@ def test_a_notebook_as_people_write_it(desk):
         "!wget https://example.com/data.txt \\\n  -O data.txt\n%matplotlib inline\nimport matplotlib.pyplot as plt",
         "%%time\nrest = (17\n  % 5)\nfiles = !ls\nfor _ in []:\n    !echo inside",
         "%time n = int(open('data.txt').read())\ndisplay(n)\nundefined_name",
-        "plt.plot([1, 2])",
+        "    from __future__ import annotations\n    get_ipython().system('ls')\n    plt.plot([1, 2])",
         "plt.plot([2, 1])\nplt.savefig('second.png')\nplt.show()\nx = n + rest",
     )
     top = "data: {n: {path: mine.txt, replaces: data.txt}}"

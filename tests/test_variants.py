@@ -202,3 +202,18 @@ def test_a_worker_with_other_libraries_is_refused(varied, cluster):
     cluster.run(lambda: __import__("sys").path.insert(0, folder))
     with pytest.raises(GraderError, match=r"is refused: it has numpy 0\.1, not"):
         Assignment("bank.yaml", runner=Runner(cluster.get_executor(pure=False))).key()
+
+
+def test_an_id_in_another_case_may_have_seen_another_variant(varied):
+    lottery = Assignment("bank.yaml").variant
+    student = next(each for each in STUDENTS if lottery(each) != lottery(each.upper()))
+    sheet = varied.write(
+        "a.yaml", f"student: {student.upper()}\nanswers: {{mean: {12.875 * lottery(student.upper())['load']}}}"
+    )
+    results = varied.grade(sheet, "--roster", varied.write("roster.csv", f"student\n{student}"))
+    assert "answered the variant" in results[student]["held"][0]
+
+
+def test_a_later_assignment_may_not_undo_the_variant(varied):
+    varied.edit("springs.py", "load = 1", "load = 1\nload = 6")
+    assert "later sets 'load = 6'" in varied.run("key", "bank.yaml", status=1).stderr

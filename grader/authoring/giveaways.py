@@ -9,10 +9,12 @@ from grader.errors import GraderError
 from grader.questions import AnyQuestion
 from grader.questions.options import OptionsQuestion
 from grader.questions.tolerance import Tolerance
-from grader.questions.typed import Number, number_or_none
+from grader.questions.typed import Number, number_or_none, visible
 from grader.records import Key
 
-_NUMBER = re.compile(r"(?<![\w.])-?\d*\.?\d+(?:[eE]-?\d+)?(?:\s?%)?(?!\w|\.\d)")
+_POWER = r"[eE]-?\d+|\s*(?:[*x×]|\\times|\\cdot)\s*10\^\{?-?\d+\}?"
+_NUMBER = re.compile(rf"(?<![\w.])-?(?:\d+(?:[.,]\d+)*|\.\d+)(?:{_POWER})?(?:\s?%)?(?!\w|\.\d)")
+_POINTER = re.compile(r"(?i)\b(step|question|part|section|chapter|week|lecture|figure|table|line|page)s? \d+")
 #: Shorter words, and 0 and 1, turn up in any sentence. They count only where they are announced.
 _SHORTEST_WORD = 4
 _ANNOUNCED = r"(?:answer is|should get|should be|comes to)\W+"
@@ -22,7 +24,7 @@ def giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
     graded = [question for question in bank.questions if question.points and question.id in key.accepted]
     for mistake in bank.mistakes.values() if not bank.practice else ():
         for field in ("title", "say"):
-            text = fill(getattr(mistake, field), key.variant)
+            text = _POINTER.sub("", visible(fill(getattr(mistake, field), key.variant)))
             for question in graded:
                 if found := next(_answers_in(text, question, bank, key), None):
                     yield GraderError(
@@ -33,7 +35,8 @@ def giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
 
 
 def _numbers(text: str) -> dict[str, Number]:
-    return {token: number for token in _NUMBER.findall(text) if (number := number_or_none(token))}
+    read = ((token, number_or_none(token) or number_or_none(token.replace(",", ""))) for token in _NUMBER.findall(text))
+    return {token: number for token, number in read if number}
 
 
 def _answers_in(text: str, question: AnyQuestion, bank: Bank, key: Key) -> Iterator[str]:

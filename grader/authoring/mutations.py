@@ -203,7 +203,7 @@ def _other_values(value: float, is_seed: bool) -> list[object]:
         others = [value + 1, value - 1, value * 2]
     else:
         others = [
-            round(value) or value,
+            round(value, 0) or value,
             round(value, 2) or value,
             value * 10,
             value / 10,

@@ -140,7 +140,7 @@ def _imports(source: str) -> tuple[str, ...]:
         return ()
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
     names = ["sys"]
     for node in ast.walk(tree):

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 from grader.bank import Bank
@@ -73,7 +74,7 @@ def _notebook(path: Path, text: str) -> Reference:
         if kind == "code":
             starts.append((len(lines) + 1, number))
             left_out: list[str] = []
-            lines += [*_as_python(source.replace("\r\n", "\n").split("\n"), left_out), CELL_BREAK]
+            lines += [*_as_python(dedent(source.replace("\r\n", "\n")).split("\n"), left_out), CELL_BREAK]
             skipped += [f"cell {number}: {line.strip()}" for line in left_out]
     source = "\n".join(lines) + "\n"
     return Reference(path, source, source, starts, skipped)
@@ -93,6 +94,8 @@ def _as_python(lines: list[str], skipped: list[str]) -> list[str]:
         try:
             ast.parse("\n".join(lines))
             break
+        except (RecursionError, MemoryError, ValueError):
+            break  # The run reports it.
         except SyntaxError as error:
             index = min(error.lineno or 1, len(lines)) - 1
             if not (match := _MAGIC.fullmatch(lines[index])):

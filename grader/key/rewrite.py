@@ -64,10 +64,10 @@ def rewrite(job: Job, edited: list[str]) -> tuple[ast.Module, list[str]]:
     before = _first_assignments(ast.parse(job.texts[0])) if job.changes else {}
     ignored = {name for name, text in _first_assignments(tree).items() if before.get(name, text) != text}
     for name in job.variant.keys() - ignored:
-        _set_parameter(tree, name, repr(job.variant[name]), "vary")
+        _set_parameter(tree, name, repr(job.variant[name]), "vary", job)
     for name, (path, literal) in job.data.items():
         if literal is None and name not in ignored:
-            _set_parameter(tree, name, repr(path), "data")
+            _set_parameter(tree, name, repr(path), "data", job)
         elif literal is not None and not _replace_literal(tree, literal, path) and not job.changes:
             message = f"The reference has no string '{literal}'. Copy what stands between its quotes."
             raise Misfit(message, "data", name, "replaces")
@@ -85,12 +85,16 @@ def _statement(code: str, at: ast.stmt) -> ast.stmt:
     return statement
 
 
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
 def _first_assignments(tree: ast.Module) -> dict[str, str]:
     plain = (node for node in reversed(tree.body) if isinstance(node, ast.Assign) and len(assigned(node)) == 1)
     return {assigned(node)[0]: ast.dump(node.value) for node in plain}
 
 
-def _set_parameter(tree: ast.Module, name: str, code: str, section: str) -> None:
+def _set_parameter(tree: ast.Module, name: str, code: str, section: str, job: Job) -> None:
     body = tree.body
     plain = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
     places = [node for node in plain if name in assigned(node)]
@@ -101,8 +105,17 @@ def _set_parameter(tree: ast.Module, name: str, code: str, section: str) -> None
         raise Misfit(f"The reference does not assign '{name}' at its top level. {hint}", section, name)
     if section == "data" and re.search(r"\bPath\b| / ", ast.unparse(places[0])):
         code = f"__import__('pathlib').Path({code})"
-    # A notebook may repeat its first assignment. Any other one derives something new, and stays.
-    for node in [node for node in places if ast.dump(node) == ast.dump(places[0])]:
+    # A notebook may repeat its first assignment. One that derives something from the name stays as it is.
+    repeats = [node for node in places if ast.dump(node) == ast.dump(places[0])]
+    for node in places if not job.changes else ():
+        # Once the data has been read, its name is free for another path.
+        spent = section == "data" and any(
+            name in _names(each) for each in body[body.index(places[0]) + 1 : body.index(node)]
+        )
+        if node not in repeats and node.value and not _names(node.value) and not spent:
+            message = f"The reference later sets '{ast.unparse(node):.60}', which would undo this."
+            raise Misfit(f"{message} Remove or rename one of the assignments with 'edits:'.", section, name)
+    for node in repeats:
         index = body.index(node)
         others = [node] if len(assigned(node)) > 1 else []
         body[index : index + 1] = [*others, _statement(f"{name} = {code}", node)]
@@ -140,7 +153,8 @@ def _mark_cells(tree: ast.Module, source: str) -> None:
         if body and not isinstance(node, ast.ImportFrom) and any(body[-1].lineno < n < node.lineno for n in breaks):
             body.append(_statement(f"{END_OF_CELL}()", node))
         body.append(node)
-    tree.body = body
+    # Each cell may start with these, but a script only once.
+    tree.body = sorted(body, key=lambda node: getattr(node, "module", "") != "__future__")
 
 
 def _watch(tree: ast.Module, job: Job, edited: list[str]) -> list[str]:

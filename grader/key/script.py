@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from grader.key.edits import apply
@@ -24,7 +24,7 @@ MAX_ITEMS = 10_000
 
 def run_script(job: Job) -> Run:
     """`libraries` comes back as the names of the imported modules; the worker adds the versions."""
-    namespace = _become_main(job.path)
+    namespace = _become_main(job.path, job.texts[0])
     watch, gallery = FileWatch(), Gallery(job.draw)
     seen: dict[str, list[Any]] = {}
     values: list[Value] = []
@@ -39,6 +39,8 @@ def run_script(job: Job) -> Run:
     def look_up(text: str) -> list[Any]:
         if text not in seen:
             raise Misfit(f"The reference has no expression '{text}'. Copy it from there into seen(\"...\").")
+        if not seen[text]:
+            raise Misfit(f"The reference has the expression '{text}', but never reaches it.")
         return list(seen[text])
 
     def outcome(error: BaseException | None = None, text: int = 0) -> Run:
@@ -80,7 +82,7 @@ def run_script(job: Job) -> Run:
     return outcome()
 
 
-def _become_main(path: str) -> dict[str, Any]:
+def _become_main(path: str, source: str) -> dict[str, Any]:
     folder = os.path.dirname(path)
     os.chdir(folder)
     sys.path.insert(0, folder)
@@ -91,6 +93,10 @@ def _become_main(path: str) -> dict[str, Any]:
         sys.modules["numpy.random"].seed()
     if path.endswith(".ipynb"):
         vars(builtins)["display"] = print
+    # Scripts that were exported from notebooks spell their magics this way.
+    skipped = dict.fromkeys(("run_line_magic", "magic", "system"), lambda *_, **__: None)
+    if "get_ipython()." in source:
+        vars(builtins)["get_ipython"] = lambda: SimpleNamespace(**skipped)
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = path
     return vars(main)

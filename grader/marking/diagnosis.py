@@ -43,6 +43,8 @@ class _Case(NamedTuple):
     firm: bool
     #: Indexes into the key's causes.
     causes: tuple[int, ...]
+    #: What speaks for it, whatever speaks against.
+    gain: float
 
 
 class Diagnoser:
@@ -139,7 +141,7 @@ class Diagnoser:
         if not (spared or clashes or untouched):
             score += min(right * PATTERN[0], PATTERN[1])
         firm = (near + len(clashes)) * MATCHES_PER_MISS[clash is UNSTABLE_CLASH] <= len(gains)
-        return _Case(score, mistakes, tuple(explains), firm, causes)
+        return _Case(score, mistakes, tuple(explains), firm, causes, sum(gains.values()))
 
     def _side_by_side(self, lead: _Case, evidence: Sequence[Evidence]) -> list[_Case]:
         """Two mistakes that touch different answers need no run of their own to be recognised together."""
@@ -176,7 +178,9 @@ class Diagnoser:
     def _rivals(self, cases: list[_Case], evidence: Sequence[Evidence], wrong: int) -> list[_Case]:
         floor = cases[0].score - MARGIN
         plausible = [
-            case for case in cases if case.score >= floor and (case.score > 0 or len(case.explains) > wrong / 2)
+            case
+            for case in cases
+            if case.score >= floor and (case.score > 0 or case.gain > MARGIN or len(case.explains) > wrong / 2)
         ]
         if wrong == 1:
             # One number cannot rank its causes, so start with what students most often do.

@@ -95,7 +95,9 @@ class Part:
                 near += causes
             elif clue.wrong or distance > step / 2:
                 spread = min(SPREAD * max(distance, step), RAREST * max(clue.asked, step))
-                gains |= dict.fromkeys(causes, math.log(max(spread * prediction.density(number, step), 1.2)))
+                # A round number, such as 0.5 where three places were asked for, is what people guess.
+                density = min(prediction.density(number, step), 10 / clue.typed)
+                gains |= dict.fromkeys(causes, math.log(max(spread * density, 1.2)))
         return Evidence(
             self._question, clue.wrong, number, gains, frozenset(near), self._changed_by.difference(fitting)
         )

@@ -16,10 +16,10 @@ _WITHOUT_NOISE = Context(prec=12)
 
 def number_clue(number: Number, asked: Decimal | None, wrong: bool) -> Clue:
     # Trailing zeros and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
-    digits = Number(number.value.normalize(_WITHOUT_NOISE), number.is_fraction)
-    typed = min(float(digits.step), 1.0)
-    three_figures = float(power_of_ten(number.value.adjusted() - 2))
-    return Clue(wrong, float(number.value), typed, float(asked) if asked else max(typed, three_figures))
+    typed = min(max(float(Number(number.value.normalize(_WITHOUT_NOISE)).step), 1e-300), 1.0)
+    wanted = float(asked) if asked else max(typed, float(power_of_ten(number.value.adjusted() - 2)))
+    # A fraction has endless digits, but is as easily guessed as a round number.
+    return Clue(wrong, float(number.value), max(typed, 100 * wanted) if number.is_fraction else typed, wanted)
 
 
 def as_plain(number: Decimal) -> int | float:
