@@ -138,8 +138,8 @@
 - id: hard_labels
   title: AUC from predicted classes, not probabilities
   common: true
-  replace: roc_auc_score(y[rows], probabilities)
-  with: roc_auc_score(y[rows], probabilities > 0.5)
+  replace: area_under_roc(y[rows], probabilities)
+  with: area_under_roc(y[rows], probabilities > 0.5)
   say: >-
     `predict` gives only yes or no, which leaves the ROC curve a single corner. AUC measures how well the
     scores rank the leads, so give `roc_auc_score` the output of `predict_proba(X)[:, 1]`.

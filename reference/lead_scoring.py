@@ -34,8 +34,14 @@ def predict(fit_rows, rows, C):
     return model.fit(X_fit, y[fit_rows]).predict_proba(X_new)[:, 1]
 
 
+def area_under_roc(labels, scores):
+    """What `roc_auc_score` computes, in its two steps."""
+    false_rate, true_rate, _ = metrics.roc_curve(labels, scores)
+    return metrics.auc(false_rate, true_rate)
+
+
 def model_auc(rows, probabilities):
-    return metrics.roc_auc_score(y[rows], probabilities)
+    return area_under_roc(y[rows], probabilities)
 
 
 everyone = np.arange(len(df))
@@ -46,7 +52,7 @@ train, val = split(full_train, 0.25)
 scanned = df.iloc[train]
 feature_auc = {}
 for column in numeric:
-    auc = metrics.roc_auc_score(scanned["converted"], scanned[column].astype(float))
+    auc = area_under_roc(scanned["converted"], scanned[column].astype(float))
     feature_auc[column] = max(auc, 1 - auc)
 best_feature = max(feature_auc, key=feature_auc.get)
 

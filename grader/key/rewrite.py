@@ -130,16 +130,17 @@ def _replace_literal(tree: ast.Module, literal: str, path: str) -> bool:
 
 def _drop_plotting(tree: ast.Module) -> None:
     """Skip each `plt.something(...)` whose result is unused. Its arguments still run: they may draw numbers."""
+    nodes = list(ast.walk(tree))
     aliases = {
-        alias.asname or alias.name
-        for node in ast.walk(tree)
+        alias.asname or "pyplot"
+        for node in nodes
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
         if f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") == "matplotlib.pyplot"
     }
-    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and ast.unparse(node.value) in aliases]
-    statements = {node.value: node for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-    calls = [call for call in statements if isinstance(call, ast.Call) and call.func in uses]
+    uses = {node for node in nodes if isinstance(node, ast.Name) and node.id in aliases}
+    statements = {node.value: node for node in nodes if isinstance(node, ast.Expr)}
+    calls = [call for call in statements if isinstance(call, ast.Call) and getattr(call.func, "value", None) in uses]
     # Any other use, such as `bar = plt.colorbar()`, may need what the skipped calls would have drawn.
     for call in calls if len(calls) == len(uses) else ():
         statements[call].value = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)], ast.Load())
