@@ -37,7 +37,7 @@
 - id: target_as_feature
   title: The target is among the features
   common: true
-  unstable: true
+  unstable: true  # With the classes separable, where liblinear stops depends on the CPU.
   replace: numeric], prefix_sep
   with: numeric + ["converted"]], prefix_sep
   say: >-
