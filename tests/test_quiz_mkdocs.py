@@ -41,7 +41,7 @@ def test_each_type_in_a_built_site(new_page, tmp_path):
 
 @pytest.mark.parametrize("embedded", [True, False])
 def test_a_graded_banks_files_stay_out_of_the_site(tmp_path, embedded):
-    folder = tmp_path / "docs/work"
+    folder = tmp_path / "docs/week1"
     bank = varied(folder, practice=False)
     text = bank.read_text().replace("Pair 1", "See ![it](worked.png). Pair 1")
     mistakes = text[text.index("mistakes:") : text.index("questions:")]
@@ -62,8 +62,8 @@ def test_a_graded_banks_files_stay_out_of_the_site(tmp_path, embedded):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(content)
     (folder / "worked.png").write_bytes(PIXEL)
-    site = built(tmp_path, tag("../work/sums.yaml") * embedded)
-    assert {path.name for path in (site / "work").iterdir()} == {"given.csv", "faq.yaml"}
+    site = built(tmp_path, tag("../week1/sums.yaml") * embedded)
+    assert {path.name for path in (site / "week1").iterdir()} == {"given.csv", "faq.yaml"}
     assert (site / "quizzes/sums/index.html").exists() == embedded
 
 
