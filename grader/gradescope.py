@@ -60,7 +60,9 @@ def autograde(root: Path) -> dict[str, Any]:
         # Gradescope insists on a score. The student sees at once that there is nothing behind it.
         return {"score": 0, "output": "\n".join([f"NOT GRADED. {found}", *reasons]), "extra_data": {"held": [found]}}
 
-    result = assignment.grade(Batch(batch.sheets, [], []), roster=roster).results[0]
+    # Classmates whom staff marked on paper get results too.
+    results = assignment.grade(Batch(batch.sheets, [], []), roster=roster).results
+    result = next(each for each in results if each.sheet.source == batch.sheets[0].source)
     hidden = "visible" if assignment.bank.practice else "after_published"
     tests: list[dict[str, Any]] = [
         {

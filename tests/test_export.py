@@ -84,8 +84,11 @@ def test_qti_carries_the_key_only(everything):
 @pytest.fixture
 def autograder(springs):
     springs.append("bank.yaml", "due: 2026-03-01T00:00:00Z\nlate: {per_day: 0.5}\n")
-    springs.write("bank.decisions.yaml", "extensions: {b@example.edu: 2026-03-11T12:00:00-04:00}")
-    springs.run("export", "bank.yaml", "--to", "gradescope", "--out", "autograder.zip")
+    # A classmate's decisions travel in the zip too, and must not touch this student's result.
+    roster = springs.write("roster.csv", "student,email\ns1,b@example.edu\ns2,a@example.edu")
+    marks = "marks: [{student: s1, points: 2.75, reason: On paper}]"
+    springs.write("bank.decisions.yaml", f"extensions: {{b@example.edu: 2026-03-11T12:00:00-04:00}}\n{marks}")
+    springs.run("export", "bank.yaml", "--roster", roster, "--to", "gradescope", "--out", "autograder.zip")
     root = springs.path / "autograder"
     with zipfile.ZipFile("autograder.zip") as package:
         package.extractall(root / "source")
