@@ -391,3 +391,15 @@ def test_odd_variants_and_rosters_stop_nothing(springs):
     assert scores(springs.grade("in", status=1)) == {"a": 1}
     roster = springs.write("roster.csv", "Who\nA,1,a@example.edu")
     assert "needs a column" in springs.run("grade", "bank.yaml", "in", "--roster", roster, status=1).stderr
+
+
+def test_a_form_with_numbered_questions_is_not_taken_for_canvas(springs):
+    header = "Year,Group,Tutor,Room,Day,Seat,student," + ",".join(f"{n}: {p}" for n, p in enumerate(PROMPTS, 1))
+    rows = [f"2,B,T,4,Mon,9,{student},12.875,4.219,steel" for student in "ab"]
+    assert scores(springs.grade(springs.write("form.csv", "\n".join([header, *rows])))) == {"a": 3, "b": 3}
+
+
+def test_a_form_may_number_only_some_questions(springs):
+    header = f"student,name,email,1: {PROMPTS[0]},{PROMPTS[1]},{PROMPTS[2]}"
+    row = "a,Sample A,a@example.edu,12.875,4.219,steel"
+    assert scores(springs.grade(springs.write("form.csv", f"{header}\n{row}"))) == {"a": 3}

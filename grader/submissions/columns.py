@@ -9,7 +9,16 @@ from grader.bank.model import PLACEHOLDER
 from grader.errors import GraderError, did_you_mean
 from grader.questions.table import TableQuestion
 from grader.submissions.grid import Grid
-from grader.submissions.people import CANVAS_QUESTION, COMPANION, EMAIL, ROLES, TIME, count_roles, simplified
+from grader.submissions.people import (
+    CANVAS_QUESTION,
+    COMPANION,
+    EMAIL,
+    ROLES,
+    TIME,
+    count_roles,
+    is_canvas_quiz,
+    simplified,
+)
 
 #: A question's id, and for one cell of a table, its row and column.
 Target = tuple[str, tuple[int, int] | None]
@@ -74,7 +83,7 @@ class ColumnMatcher:
 
     def match(self, grid: Grid) -> dict[Target, int]:
         columns: dict[Target, int] = {}
-        canvas = any(map(CANVAS_QUESTION.match, grid.header)) and count_roles(grid.header) > 2
+        canvas = is_canvas_quiz(grid.header)
         for index, header in enumerate(grid.header):
             found = self.targets(header) or self._response(grid, header)
             if canvas and not CANVAS_QUESTION.match(header):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -46,6 +47,7 @@ TIME = re.compile(r"(\d{1,4}[./-]\d\d?[./-]\d{2,4}|\d\d?\.? \w+\.? \d{4})[ ,T]+\
 #: Columns that forms and LMSs add beside each answer.
 COMPANION = re.compile(r"(?is).*\[(score|feedback)\]\s*|\s*(points|feedback) - .*|\s*(question|right answer) \d+\s*")
 CANVAS_QUESTION = re.compile(r"\s*\d{1,20}: ")
+_POINTS = re.compile(r"\s*\d[\d.,]{0,20}\s*")
 
 
 def simplified(header: str) -> str:
@@ -89,7 +91,8 @@ class Identity:
             if "student" in headers:  # A Canvas gradebook, where that is the name.
                 columns["name"] = columns.pop("student")
                 columns |= {"student": headers["sisuserid"]} if "sisuserid" in headers else {}
-        elif _first_canvas_question(grid.header) >= 7:
+        elif is_canvas_quiz(grid.header) and not any(map(CANVAS_QUESTION.match, grid.header[:7])):
+            # Its headers may be translated. An anonymous report has fewer of them, and no name or id.
             columns.pop("id", None)
             columns |= {"name": 0, "canvas": 1, "student": 2}
         columns |= chosen
@@ -113,8 +116,9 @@ class Identity:
         return Person(ids[0] if ids else name, name, email, cells.get("canvas", ""), tuple(ids[1:]))
 
 
-def _first_canvas_question(header: list[str]) -> int:
-    return next((index for index, text in enumerate(header) if CANVAS_QUESTION.match(text)), -1)
+def is_canvas_quiz(header: list[str]) -> bool:
+    """A form may number its questions too, but only Canvas heads the next column with the points."""
+    return any(CANVAS_QUESTION.match(text) and _POINTS.fullmatch(after) for text, after in pairwise(header))
 
 
 def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
