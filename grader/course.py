@@ -58,6 +58,10 @@ class Assignment:
         reference = self.bank.reference
         return KeyBuilder(self.bank, reference, self.data, self.runner) if reference else None
 
+    def variants(self, student: str | None) -> list[Variant]:
+        """The student's own variant. Without a student, all of them."""
+        return self.bank.variants if student is None else [self.variant(student)]
+
     def keys(self, variants: Sequence[Variant], depth: Depth = "mistakes") -> list[Key]:
         """Each variant's key, built at least to this depth."""
         names = list(map(variant_name, variants))
@@ -76,7 +80,7 @@ class Assignment:
 
     def key(self, student: str | None = None, depth: Depth = "mistakes") -> Key:
         """The student's key. Without one, that of the first variant."""
-        return self.keys([self.bank.variants[0] if student is None else self.variant(student)], depth)[0]
+        return self.keys(self.variants(student)[:1], depth)[0]
 
     @property
     def built_keys(self) -> list[Key]:
@@ -169,7 +173,7 @@ class Assignment:
         from grader.output.quiz import write_quiz
         from grader.output.quiz_key import PracticeKey
 
-        chosen = self.bank.variants if student is None else [self.variant(student)]
+        chosen = self.variants(student)
         key, notes = None, []
         if self.bank.practice:
             if len(chosen) > variants:

@@ -58,7 +58,7 @@ class Quiz:
 
         assignment, student = self._assignment, self._student
         key = PracticeKey([assignment.marker(assignment.key(student))]) if self.bank.practice else None
-        variants = key.variants if key else self.bank.variants if student is None else [assignment.variant(student)]
+        variants = key.variants if key else assignment.variants(student)
         notes = [f"File: {shown(path)}" for path in assignment.data.handouts().values()]
         if key:
             notes.append(f"To check from code, the questions' ids are, in order: {', '.join(self.bank.by_id)}.")

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from grader.authoring.mutations import OTHER_WAY_ON_TIES
 from grader.key.build import KeyBuilder, passes
 from grader.key.edits import Change, overlap
 from grader.key.rewrite import Offsets, assigned
@@ -58,10 +59,9 @@ def _backwards(index: int, text: str) -> Iterator[Change]:
         if isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare) and len(test.ops) == 1:
             # if score > best: best = score
             kept = {name for statement in node.body for name in assigned(statement)}
-            signs = {ast.Gt: ">=", ast.GtE: ">", ast.Lt: "<=", ast.LtE: "<"}
             sides = [ast.unparse(test.left), ast.unparse(test.comparators[0])]
-            if type(test.ops[0]) in signs and kept.intersection(sides):
-                yield Change(index, *span(test), f"({sides[0]}) {signs[type(test.ops[0])]} ({sides[1]})")
+            if (sign := OTHER_WAY_ON_TIES.get(type(test.ops[0]))) and kept.intersection(sides):
+                yield Change(index, *span(test), f"({sides[0]}) {sign} ({sides[1]})")
         elif isinstance(node, ast.Call):
             name, code = ast.unparse(node.func).rpartition(".")[2], list(map(ast.unparse, node.args))
             keywords = [ast.unparse(each) for each in node.keywords]

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from grader.bank.model import Edit
-from grader.key.rewrite import Offsets, assigned
+from grader.key.rewrite import Offsets, assigned, names_in
 
 _FAMILIES = (
     "mean median",
@@ -25,7 +25,7 @@ _FAMILIES = (
     "transform fit_transform",
     "head tail",
 )
-_COMPARISONS = {ast.Gt: ">=", ast.GtE: ">", ast.Lt: "<=", ast.LtE: "<"}
+OTHER_WAY_ON_TIES = {ast.Gt: ">=", ast.GtE: ">", ast.Lt: "<=", ast.LtE: "<"}
 #: Statements that only show things change no answer, and those that touch the system are not to be mutated.
 _LEFT_ALONE = re.compile(r"(print|display|plt|sns|ax\w*|fig\w*|os|shutil|subprocess|warnings)\b|.*\.(unlink|rmdir)\(")
 
@@ -132,8 +132,8 @@ class _Mutator:
                     yield self._swap(title, node, parent, str(other))
             elif is_seed and isinstance(node, ast.Name) and isinstance(parent, ast.keyword):
                 yield from (self._swap(f"`{named}={other}`", node, parent, str(other)) for other in (42, 0))
-            elif isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _COMPARISONS:
-                sign = _COMPARISONS[type(node.ops[0])]
+            elif isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in OTHER_WAY_ON_TIES:
+                sign = OTHER_WAY_ON_TIES[type(node.ops[0])]
                 new = f"{self._text(node.left)} {sign} {self._text(node.comparators[0])}"
                 yield _Site(f"Compare with {sign}", *self._span(node), new)
 
@@ -190,8 +190,7 @@ class _Mutator:
 def _updates(node: ast.Assign) -> bool:
     """Whether the script still runs without it: `x = f(x)`, or `x[i] = ...`."""
     target = node.targets[0]
-    reads = {each.id for each in ast.walk(node.value) if isinstance(each, ast.Name)}
-    return not isinstance(target, ast.Name | ast.Tuple) or bool(reads.intersection(assigned(node)))
+    return not isinstance(target, ast.Name | ast.Tuple) or bool(names_in(node.value).intersection(assigned(node)))
 
 
 def _other_values(value: float, is_seed: bool) -> list[object]:

@@ -15,6 +15,7 @@ from grader.errors import FieldError, GraderError
 from grader.key.build import passes
 from grader.key.edits import locate
 from grader.key.runs import OUT_OF_TIME
+from grader.marking.evidence import precision
 from grader.marking.marker import FAULTY, Marker
 from grader.questions.base import Clue, Outcome, as_text
 from grader.records import Result, Value
@@ -122,7 +123,7 @@ def _fit(clues: _Clues, outcomes: dict[str, Sequence[Outcome]]) -> tuple[float, 
         if clue.number is None or made.number is None:
             same = near = clue.label is not None and clue.label == made.label
         else:
-            miss = abs(clue.number - made.number) - max(min(clue.typed, clue.asked), clue.asked / 50) / 2
+            miss = abs(clue.number - made.number) - precision(clue) / 2
             same, near = miss <= 0, miss <= DRIFT * abs(made.number - (right.number or 0))
         exact &= same
         matched += clue.wrong and near

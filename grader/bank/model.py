@@ -12,7 +12,7 @@ from grader.errors import FieldError, GraderError
 from grader.files import shown
 from grader.questions import AnyQuestion
 from grader.questions.base import Strict
-from grader.records import Level, Variant
+from grader.records import Level, Points, Variant, exact
 
 FIGURE = re.compile(r'<img src="figure:([^"]*)"[^>]*>')
 PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}")
@@ -140,6 +140,10 @@ class Bank:
     @cached_property
     def by_id(self) -> dict[str, AnyQuestion]:
         return {question.id: question for question in self.questions}
+
+    @property
+    def max_score(self) -> Points:
+        return exact(sum(question.worth for question in self.questions))
 
     @property
     def own_files(self) -> set[Path]:

@@ -19,7 +19,7 @@ from grader.records import Value
 def key(assignment: Assignment, as_json: bool, student: str | None) -> None:
     """Build the key, and show what each question accepts."""
     bank = assignment.bank
-    variants = bank.variants if student is None else [assignment.variant(student)]
+    variants = assignment.variants(student)
     keys = assignment.keys(variants, "answers" if len(bank.variants) > 1 else "mistakes")
     for note in (*advice(assignment.builder), *keys[0].left_out):
         warn(note)

@@ -85,7 +85,7 @@ def _statement(code: str, at: ast.stmt) -> ast.stmt:
     return statement
 
 
-def _names(node: ast.AST) -> set[str]:
+def names_in(node: ast.AST) -> set[str]:
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
@@ -110,9 +110,9 @@ def _set_parameter(tree: ast.Module, name: str, code: str, section: str, job: Jo
     for node in places if not job.changes else ():
         # Once the data has been read, its name is free for another path.
         spent = section == "data" and any(
-            name in _names(each) for each in body[body.index(places[0]) + 1 : body.index(node)]
+            name in names_in(each) for each in body[body.index(places[0]) + 1 : body.index(node)]
         )
-        if node not in repeats and node.value and not _names(node.value) and not spent:
+        if node not in repeats and node.value and not names_in(node.value) and not spent:
             message = f"The reference later sets '{ast.unparse(node):.60}', which would undo this."
             raise Misfit(f"{message} Remove or rename one of the assignments with 'edits:'.", section, name)
     for node in repeats:

@@ -25,6 +25,11 @@ REPEATS, WITHIN = 0.5, 0.75
 _Runs = list[Sequence[Outcome]]
 
 
+def precision(clue: Clue) -> float:
+    """One unit of the last digit at which a typed number is compared with a computed one."""
+    return max(min(clue.typed, clue.asked), clue.asked * FINEST, 1e-300)
+
+
 class Prediction(NamedTuple):
     """What a cause gives for one part of an answer."""
 
@@ -82,7 +87,7 @@ class Part:
                     against += causes
             return Evidence(self._question, clue.wrong, (self, clue), gains, frozenset(), frozenset(against))
 
-        step = max(min(clue.typed, clue.asked), clue.asked * FINEST, 1e-300)
+        step = precision(clue)
         distance = min([abs(number - right) for right in self._numbers], default=abs(number))
         exact = step * 0.500001
         reach = max(exact, NEAR * distance, clue.typed / 2) if clue.wrong else exact

@@ -43,7 +43,7 @@ class Reader:
         self.bank = bank
         self._ids = list(bank.by_id)
         self._blanks = [""] * len(self._ids)
-        self.max_score = exact(sum(question.worth for question in bank.questions))
+        self.max_score = bank.max_score
         self._memos = [[Memo(partial(self._mark, q, comma)) for q in bank.questions] for comma in (False, True)]
 
     def _mark(self, question: AnyQuestion, decimal_comma: bool, answer: Answer) -> Mark:

@@ -6,13 +6,15 @@ from html import escape
 from typing import Any, NamedTuple
 
 from grader.bank import Bank, Mistake
+from grader.bank.variants import in_words
 from grader.marking.evidence import predict
 from grader.output.templating import Prose
 from grader.questions import AnyQuestion
 from grader.questions.base import Outcome
+from grader.questions.table import TableQuestion
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import EXACT
-from grader.records import Key
+from grader.records import Key, Variant
 
 Range = tuple[Decimal, Decimal]
 
@@ -57,6 +59,10 @@ class Flattener:
     def notes(self) -> list[str]:
         return [f"{', '.join(names)}: {text}" if any(names) else text for text, names in self._notes.items()]
 
+    def instructions(self, variant: Variant) -> str:
+        values = f"<p>Your values: {escape(in_words(variant))}</p>" if variant else ""
+        return str(self.prose.block(self.bank.instructions, variant)) + values
+
     def items(self, key: Key) -> Iterator[Item]:
         for question in self.bank.questions:
             facts = question.describe() | question.reveal(question.solve(key.accepted.get(question.id, [])))
@@ -70,9 +76,9 @@ class Flattener:
     def _number(self, item: Item, question: AnyQuestion, facts: dict[str, Any], key: Key) -> Iterator[Item]:
         yield item._replace(ranges=tuple(map(_closed, facts["intervals"])), mistaken=self._mistaken(question, key, 0))
 
-    def _table(self, item: Item, question: AnyQuestion, facts: dict[str, Any], key: Key) -> Iterator[Item]:
+    def _table(self, item: Item, question: TableQuestion, facts: dict[str, Any], key: Key) -> Iterator[Item]:
         self.note("A table becomes one numeric question for each cell, which share its points.", question.id)
-        labels = [", ".join(filter(None, (r, c))) for r in facts["rows"] or [""] for c in facts["columns"] or [""]]
+        labels = question.cell_labels()
         for place, label in enumerate(labels):
             yield item._replace(
                 kind="number",

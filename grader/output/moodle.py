@@ -55,8 +55,7 @@ def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
 
 
 def _instructions(quiz: Element, flattener: Flattener, variant: Variant, handouts: Mapping[str, Path]) -> None:
-    html = str(flattener.prose.block(flattener.bank.instructions, variant))
-    html += f"<p>Your values: {escape(in_words(variant))}</p>" if variant else ""
+    html = flattener.instructions(variant)
     html += "".join(f'<p><a href="@@PLUGINFILE@@/{quote(name)}">{escape(name)}</a></p>' for name in handouts)
     question = SubElement(quiz, "question", type="description")
     _text(question, "name", "Instructions")

@@ -37,7 +37,7 @@ class Overview:
     def __init__(self, bank: Bank, results: Sequence[Result]) -> None:
         self._bank, self._results = bank, results
         self._values: Memo[tuple[str, Mark], str] = Memo(lambda pair: _value(bank.by_id[pair[0]], pair[1]))
-        self.max_score = rounded(sum(question.worth for question in bank.questions))
+        self.max_score = rounded(bank.max_score)
         scores = sorted(float(result.score) for result in results)
         self.mean = sum(scores) / len(scores) if scores else 0.0
         self.median = (scores[len(scores) // 2] + scores[~(len(scores) // 2)]) / 2 if scores else 0.0

@@ -4,7 +4,6 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
-from html import escape
 from pathlib import Path
 
 from grader.bank import Bank
@@ -44,8 +43,7 @@ def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) -> tu
                     flattener.note("The rubric is added to the question's general feedback.", item.name)
             ident = "quiz_" + hashlib.sha256(f"{bank.id} {key.variant}".encode()).hexdigest()[:24]
             title = f"{bank.title} ({in_words(key.variant)})" if key.variant else bank.title
-            html = str(flattener.prose.block(bank.instructions, key.variant))
-            html += f"<p>Your values: {escape(in_words(key.variant))}</p>" if key.variant else ""
+            html = flattener.instructions(key.variant)
             add(f"{ident}/{ident}.xml", "assessment.xml", ident=ident, title=title, items=items)
             add(f"{ident}/assessment_meta.xml", "meta.xml", ident=ident, title=title, html=html, bank=bank, items=items)
             idents.append(ident)

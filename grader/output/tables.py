@@ -97,7 +97,7 @@ def canvas_gradebook(bank: Bank, results: Sequence[Result]) -> str:
     title = re.sub(r"(?i)\b(current|final|override)\s+(score|points|grade)", r"\1 result", bank.title)
     rows: list[Sequence[object]] = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", cell(title)],
-        ["    Points Possible", "", "", "", "", rounded(sum(question.worth for question in bank.questions))],
+        ["    Points Possible", "", "", "", "", rounded(bank.max_score)],
     ]
     for student, sheet, score in ((each.student, each.sheet, each.score) for each in results if not each.held):
         sis = "" if student in (sheet.canvas_id, sheet.email) else student

@@ -41,9 +41,8 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
 
     def read(self, answer: Answer, decimal_comma: bool = False) -> Pick:
         text = one_text(answer)
-        for find in (self.named, self.lettered):
-            if (index := find(text)) is not None:
-                return Pick(index)
+        if (index := self.named_or_lettered(text)) is not None:
+            return Pick(index)
         number = number_or_none(text, decimal_comma=decimal_comma)
         if number is None:
             raise Unreadable("It is none of the options.")

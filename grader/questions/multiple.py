@@ -65,9 +65,8 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
                 raise Unreadable(f"'{pieces[start].strip():.60}' is none of the options.")
 
     def _one(self, text: str, decimal_comma: bool) -> int | None:
-        for find in (self.named, self.lettered):
-            if (index := find(text)) is not None:
-                return index
+        if (index := self.named_or_lettered(text)) is not None:
+            return index
         # Between options a comma is a separator: 1,0 is not the option 1, and 1,2 is not rounded to it.
         if "," in text and all(self.named(piece) is not None for piece in text.split(",")):
             return None

@@ -96,6 +96,10 @@ class OptionsQuestion(Question[Reading, Solution]):
         agrees = not match[2] or self.named(match[2]) == index
         return index if index < len(self.choices) and agrees else None
 
+    def named_or_lettered(self, text: str) -> int | None:
+        index = self.named(text)
+        return self.lettered(text) if index is None else index
+
     def nearest(self, value: Decimal, *, however_far: bool = False) -> list[int]:
         """The nearest options by number, provided that it rounds to them. Two when it lies halfway."""
         gaps = {i: EXACT.subtract(number.value, value).copy_abs() for i, number in self.numbers.items()}

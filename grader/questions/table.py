@@ -44,6 +44,10 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
         """Each cell's name after the question's id, as in the header `id.row.column`."""
         return [[".".join(filter(None, (row, column))) for column in self.columns or [""]] for row in self.rows or [""]]
 
+    def cell_labels(self) -> list[str]:
+        """Each cell's name for people to read, in row order."""
+        return [", ".join(filter(None, (r, c))) for r in self.rows or [""] for c in self.columns or [""]]
+
     def check(self) -> None:
         super().check()
         self.check_tolerance()
@@ -143,8 +147,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
         return exact(Fraction(sum(self._right_cells(reading, solution)), len(reading)))
 
     def cells(self, reading: Cells, solution: list[Grid]) -> list[Cell]:
-        names = [", ".join(filter(None, (r, c))) for r in self.rows or [""] for c in self.columns or [""]]
-        parts = zip(names, reading, self._right_cells(reading, solution), solution[0], strict=True)
+        parts = zip(self.cell_labels(), reading, self._right_cells(reading, solution), solution[0], strict=True)
         return [Cell(name, str(cell or ""), right, self.written(key.key)) for name, cell, right, key in parts]
 
     def accepts(self, solution: list[Grid]) -> str:

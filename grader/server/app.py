@@ -80,9 +80,8 @@ def create_app(
         raise GraderError(f"No bank has the data '{name}'.", "--data")
     for edition in editions:
         if edition.roster.people:
-            edition.marking(
-                lambda assignment: assignment.grade(Batch([], [], []))
-            )  # Build the key before anyone waits for it.
+            # Build the key before anyone waits for it.
+            edition.marking(lambda assignment: assignment.grade(Batch([], [], [])))
 
     app = FastAPI(openapi_url=None)
     writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)

@@ -109,9 +109,14 @@ class Edition:
     def level(self) -> Level:
         return "full" if self.released else self.bank.disclosure
 
+    @property
+    def closed(self) -> bool:
+        """Whether the answers of a graded bank are out."""
+        return bool(self.released and not self.bank.practice)
+
     def refusal(self, student: str, attempts: int, now: datetime) -> str:
         """Why this student may not submit now, if they may not."""
-        if self.released and not self.bank.practice:
+        if self.closed:
             return "The feedback has been released, so no more submissions are taken."
         if (closes := self.policy.closes(student)) and now > closes:
             return f"Submissions closed on {in_words(closes)}. Ask the staff for an extension."

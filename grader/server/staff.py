@@ -20,6 +20,7 @@ from grader.questions.base import as_text
 from grader.records import Batch, Graded, Person, Sheet
 from grader.server.homework import Edition, in_words
 from grader.server.identity import SESSION_SECONDS
+from grader.server.store import sheets_or_blank
 from grader.server.web import marked, page, read_body, services
 
 T = TypeVar("T")
@@ -110,9 +111,8 @@ async def _graded(request: Request, edition: Edition) -> Graded:
 
 
 async def _sheets(request: Request, edition: Edition, person: Person) -> list[Sheet]:
-    """An empty one for a student who submitted nothing, and may have handed in on paper."""
     stored = await run_in_threadpool(services(request).store.submissions, edition.bank.id, person)
-    return [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
+    return sheets_or_blank(stored, person)
 
 
 def _context(request: Request, edition: Edition) -> dict[str, Any]:
@@ -194,7 +194,7 @@ async def extension(request: Request) -> Response:
     person = await _person(request, edition, form.get("student", ""))
     if edition.bank.due is None:
         raise HTTPException(409, "This homework has no deadline to extend.")
-    if edition.released and not edition.bank.practice:
+    if edition.closed:
         raise HTTPException(409, "The answers have been released, so it is too late to extend. Set the score instead.")
     try:
         until = datetime.fromisoformat(form.get("until", ""))

@@ -148,6 +148,11 @@ def _answer(value: Any) -> Any:
     return value if isinstance(value, str) else tuple(map(_answer, value))
 
 
+def sheets_or_blank(stored: list[Stored], person: Person) -> list[Sheet]:
+    """An empty one for a student who submitted nothing, and may have handed in on paper."""
+    return [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
+
+
 def _stored(row: Any, person: Person) -> Stored:
     answers = {name: _answer(value) for name, value in json.loads(row["answers"]).items()}
     variant = json.loads(row["claimed_variant"]) or json.loads(row["variant"]) or None

@@ -13,7 +13,7 @@ from grader.marking.marker import is_blank
 from grader.output.quiz import quiz_page
 from grader.records import Key, Level, Person, Result, Sheet, rounded
 from grader.server.homework import Edition, in_words
-from grader.server.store import Link, Stored
+from grader.server.store import Link, Stored, sheets_or_blank
 from grader.server.web import marked, read_body, services
 from grader.submissions.sheets import parse_sheet, to_sheet
 
@@ -112,9 +112,8 @@ async def quiz(request: Request, token: str) -> Response:
     notes = _standing(edition, person.student, stored)
     if "application/json" in request.headers.get("accept", ""):
         return JSONResponse({"student": person.student, "bank": bank.id, "variant": variant, "notes": notes})
-    if edition.released and not bank.practice:
-        sheets = [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
-        return _report(edition, await _result(edition, sheets), stored, "")
+    if edition.closed:
+        return _report(edition, await _result(edition, sheets_or_blank(stored, person)), stored, "")
     handouts = await run_in_threadpool(edition.handouts)
     page = await run_in_threadpool(
         quiz_page,
