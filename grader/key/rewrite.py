@@ -61,8 +61,7 @@ def rewrite(job: Job, edited: list[str]) -> tuple[ast.Module, list[str]]:
     tree = ast.parse(edited[0], job.path)
     found = _watch(tree, job, edited)
     # A mistake that edits the assignment itself is a student who ignored their own value.
-    before = _first_assignments(ast.parse(job.texts[0])) if job.changes else {}
-    ignored = {name for name, text in _first_assignments(tree).items() if before.get(name, text) != text}
+    ignored = _reassigned(ast.parse(job.texts[0]), tree) if job.changes else set()
     for name in job.variant.keys() - ignored:
         _set_parameter(tree, name, repr(job.variant[name]), "vary", job)
     for name, (path, literal) in job.data.items():
@@ -92,6 +91,11 @@ def names_in(node: ast.AST) -> set[str]:
 def _first_assignments(tree: ast.Module) -> dict[str, str]:
     plain = (node for node in reversed(tree.body) if isinstance(node, ast.Assign) and len(assigned(node)) == 1)
     return {assigned(node)[0]: ast.dump(node.value) for node in plain}
+
+
+def _reassigned(original: ast.Module, edited: ast.Module) -> set[str]:
+    before = _first_assignments(original)
+    return {name for name, text in _first_assignments(edited).items() if before.get(name, text) != text}
 
 
 def _set_parameter(tree: ast.Module, name: str, code: str, section: str, job: Job) -> None:

@@ -82,7 +82,3 @@ def _run(folder: Path, libraries: dict[str, dict[str, str]]) -> None:
             json.dump(run._replace(libraries=used), output)
     finally:
         os._exit(0)
-
-
-if __name__ == "__main__":
-    serve(sys.argv[1:])

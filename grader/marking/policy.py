@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 
 from grader.bank import Bank
@@ -13,6 +14,7 @@ from grader.bank.decisions import Decisions, Override
 from grader.bank.variants import Lottery, in_words
 from grader.errors import did_you_mean
 from grader.marking.marker import FAULTY, total
+from grader.marking.roster import SAY_WHO
 from grader.questions.base import as_text
 from grader.records import Key, Level, Mark, Points, Result, Sheet, Status, exact, rounded
 
@@ -43,9 +45,12 @@ class Policy:
         self.overrides: dict[str, list[Override]] = {}
         for override in decisions.marks:
             self.overrides.setdefault(resolve(override.student), []).append(override)
-        self._lottery = Lottery(bank)
         self._graded = [question.id for question in bank.questions if question.points]
         self._dropped = tuple(f"The question '{name}' was dropped for everyone." for name in decisions.drop)
+
+    @cached_property
+    def _lottery(self) -> Lottery:
+        return Lottery(self.bank)
 
     def deadline(self, student: str) -> datetime | None:
         return self.bank.due and max(self.bank.due, self.extensions.get(student, self.bank.due))
@@ -161,7 +166,7 @@ class Policy:
                 adjustments += (f"A staff mark on '{override.question}' lapsed, because the answer has changed.",)
             elif override.question is None:
                 score, open_points = exact(Fraction(override.points)), []
-                held = [reason for reason in held if "'ids:'" in reason]
+                held = [reason for reason in held if reason.endswith(SAY_WHO)]
                 adjustments = (f"Staff set the score: {override.reason}",)
         if marks is result.marks and not (notes or adjustments or held or open_points):
             return result

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping
 from grader.questions.typed import visible
 from grader.records import Person, Sheet
 
+#: Ends every doubt about who a sheet is from.
+SAY_WHO = "say who it is under 'ids:'"
+
 
 def _loose(text: str) -> str:
     """Without case, or the leading zeros that a spreadsheet drops."""
@@ -112,7 +115,7 @@ def identify(
     def doubt(sheet: Sheet, reason: str, apart: bool) -> None:
         student = _label(sheet) if apart else sheet.student
         by_student.setdefault(student, []).append(sheet._replace(student=student))
-        doubts[student] = f"{reason}; say who it is under 'ids:'"
+        doubts[student] = f"{reason}; {SAY_WHO}"
 
     shared = {student for student, own in given.items() if len(own) > 1 and _may_be_several_people(own)}
     for sheet in sheets:
