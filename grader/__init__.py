@@ -6,11 +6,11 @@
 """
 
 from grader.bank import Bank, load_bank
-from grader.course import Assignment
+from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.jupyter import Quiz
-from grader.key.runs import Runner
+from grader.integrations.jupyter import Quiz
 from grader.records import Batch, Diagnosis, Graded, Key, Mark, Person, Result, Sheet
+from grader.runs.runner import Runner
 from grader.submissions import read_roster
 
 __all__ = [

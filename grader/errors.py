@@ -24,6 +24,10 @@ class Unreadable(ValueError):
     """An answer that cannot be read. The message tells the student why."""
 
 
+def missing_extra(name: str) -> GraderError:
+    return GraderError(f"This needs the '{name}' extra. In the grader's folder, run: pip install '.[{name}]'")
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the closest choice, or else lists them."""
     import difflib

@@ -56,7 +56,7 @@ class Key:
     inputs: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
     #: One message for each mistake that was left out because its edit or its run failed.
-    left_out: tuple[str, ...] = ()
+    failed_mistakes: tuple[str, ...] = ()
 
     @cached_property
     def singles(self) -> dict[str, Cause]:

@@ -1,18 +1,17 @@
 import json
 import os
 import textwrap
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from support.paths import ROOT
 
 from grader.cli import main
 
-ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 
-pytest_plugins = ["browser"]
+pytest_plugins = ["support.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
+from support.paths import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 

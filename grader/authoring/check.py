@@ -11,11 +11,11 @@ from grader.authoring.giveaways import giveaways
 from grader.bank import Bank
 from grader.bank.model import FIGURE
 from grader.bank.variants import in_words, variant_name
-from grader.course import Assignment
+from grader.course.assignment import Assignment
+from grader.diagnosis.evidence import predict
 from grader.errors import GraderError, did_you_mean
 from grader.key.advice import advice
 from grader.key.build import KeyBuilder, passes, written_key
-from grader.marking.evidence import predict
 from grader.questions import AnyQuestion
 from grader.questions.base import as_text
 from grader.questions.tolerance import MODES, Tolerance
@@ -50,7 +50,7 @@ def check(assignment: Assignment) -> Findings:
     if isinstance(key, GraderError):
         findings.faults.append(key)
         return findings
-    findings.faults += [GraderError(f"{message} Mend its edit, or remove it.") for message in key.left_out]
+    findings.faults += [GraderError(f"{message} Mend its edit, or remove it.") for message in key.failed_mistakes]
     findings.faults += [*_rejected(bank, key), *_missing_figures(bank, key), *_fractions_for_percentages(bank, key)]
     findings.faults += {str(fault): fault for each in fair or [key] for fault in giveaways(bank, each)}.values()
     findings.advice += advice(builder)

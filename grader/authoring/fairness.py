@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from grader.authoring.mutations import OTHER_WAY_ON_TIES
 from grader.key.build import KeyBuilder, passes
-from grader.key.edits import Change, overlap
-from grader.key.rewrite import Offsets, assigned
 from grader.questions import AnyQuestion
 from grader.questions.options import OptionsQuestion
 from grader.questions.tolerance import Tolerance, round_to
 from grader.records import Key
+from grader.runs.edits import Splice, overlap
+from grader.runs.rewrite import Offsets, assigned
 
 #: As shares of the last digit asked for: near enough to mention, and near enough for a CPU to decide.
 NEAR_EDGE, ON_EDGE = Decimal("0.05"), Decimal("0.01")
@@ -49,7 +49,7 @@ def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
     return found
 
 
-def _backwards(index: int, text: str) -> Iterator[Change]:
+def _backwards(index: int, text: str) -> Iterator[Splice]:
     try:
         tree = ast.parse(text)
     except SyntaxError:
@@ -61,15 +61,15 @@ def _backwards(index: int, text: str) -> Iterator[Change]:
             kept = {name for statement in node.body for name in assigned(statement)}
             sides = [ast.unparse(test.left), ast.unparse(test.comparators[0])]
             if (sign := OTHER_WAY_ON_TIES.get(type(test.ops[0]))) and kept.intersection(sides):
-                yield Change(index, *span(test), f"({sides[0]}) {sign} ({sides[1]})")
+                yield Splice(index, *span(test), f"({sides[0]}) {sign} ({sides[1]})")
         elif isinstance(node, ast.Call):
             name, code = ast.unparse(node.func).rpartition(".")[2], list(map(ast.unparse, node.args))
             keywords = [ast.unparse(each) for each in node.keywords]
             receiver = ast.unparse(node.func).rpartition(".")[0]
             if name in ("max", "min", "sorted") and len(code) == 1 and any(k.startswith("key=") for k in keywords):
-                yield Change(index, *span(node), f"{name}(list({code[0]})[::-1], {', '.join(keywords)})")
+                yield Splice(index, *span(node), f"{name}(list({code[0]})[::-1], {', '.join(keywords)})")
             elif name in ("argmax", "argmin") and len(code) <= 1 and not keywords:
                 search = f"lambda a: len(a) - 1 - __import__('numpy').{name}(list(a)[::-1])"
-                yield Change(index, *span(node), f"({search})({code[0] if code else receiver})")
+                yield Splice(index, *span(node), f"({search})({code[0] if code else receiver})")
             elif name in ("idxmax", "idxmin") and not code and not keywords:
-                yield Change(index, *span(node), f"{receiver}.iloc[::-1].{name}()")
+                yield Splice(index, *span(node), f"{receiver}.iloc[::-1].{name}()")

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from grader.bank.model import Edit
-from grader.key.rewrite import Offsets, assigned, names_in
+from grader.runs.rewrite import Offsets, assigned, names_in
 
 _FAMILIES = (
     "mean median",

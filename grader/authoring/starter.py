@@ -12,7 +12,7 @@ from grader.files import shown
 
 
 def start_course(folder: Path) -> None:
-    contents = dict(_files(files("grader_templates") / "starter", ""))
+    contents = dict(_files(files("grader_templates") / "authoring" / "starter", ""))
     ignored = contents.pop("gitignore")
     contents |= {f"schemas/{name}.json": json.dumps(json_schema(name), indent=1).encode() for name in SCHEMAS}
     if taken := [name for name in contents if (folder / name).exists()]:

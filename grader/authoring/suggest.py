@@ -10,15 +10,15 @@ import yaml
 
 from grader.authoring.mutations import Mutant, mutants
 from grader.bank import Bank
-from grader.course import Assignment
+from grader.course.assignment import Assignment
+from grader.diagnosis.evidence import precision
 from grader.errors import FieldError, GraderError
 from grader.key.build import passes
-from grader.key.edits import locate
-from grader.key.runs import OUT_OF_TIME
-from grader.marking.evidence import precision
 from grader.marking.marker import FAULTY, Marker
 from grader.questions.base import Clue, Outcome, as_text
 from grader.records import Result, Value
+from grader.runs.edits import locate
+from grader.runs.runner import OUT_OF_TIME
 
 #: Nothing says yet whether a mutant is stable, so a number may miss by this share of the mutant's effect.
 DRIFT = 0.15

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from grader.bank.markdown import to_html
 from grader.bank.model import FIGURE, PLACEHOLDER, Bank, Data, Mistake
-from grader.bank.schema import BankFile, Range
+from grader.bank.schema import BankFile, WholeNumbers
 from grader.bank.validation import validate
 from grader.errors import FieldError, GraderError, did_you_mean
 from grader.files import digest, read_text, shown
@@ -60,7 +60,6 @@ class BankBuilder:
             disclosure=file.disclosure or ("full" if file.practice else "receipt"),
             time_limit=file.time_limit,
             variants=[variant for variant in everything if variant not in left_out],
-            left_out=left_out,
             html={},
             images={},
             inputs=self.inputs,
@@ -139,7 +138,7 @@ class BankBuilder:
         choices: dict[str, Sequence[Value]] = {}
         for name, given in self.file.vary.items():
             where = self.document.where("vary", name)
-            if isinstance(given, Range):
+            if isinstance(given, WholeNumbers):
                 choices[name] = range(given.from_, given.to + 1, given.step)
             else:
                 choices[name] = self._python_value(given, ("vary", name))

@@ -126,8 +126,6 @@ class Bank:
     time_limit: float
     #: Every variant in use; one empty variant when nothing varies.
     variants: list[Variant]
-    #: Variants that `leave_out:` took away.
-    left_out: list[Variant]
     #: Markdown to HTML, rendered once on loading.
     html: dict[str, str]
     #: Each image that the Markdown names, as a `data:` URL.
@@ -156,10 +154,14 @@ class Bank:
         return self.path.with_name(f"{self.path.stem}.decisions.yaml")
 
     @property
-    def templates(self) -> Path:
-        """The course's own templates: beside its questions/, or beside a bank that lies elsewhere."""
+    def course_folder(self) -> Path:
+        """The folder that holds questions/, or the bank's own if it lies elsewhere."""
         folder = self.path.parent
-        return (folder.parent if folder.name == "questions" else folder) / "templates"
+        return folder.parent if folder.name == "questions" else folder
+
+    @property
+    def templates(self) -> Path:
+        return self.course_folder / "templates"
 
     @property
     def names_figures(self) -> bool:

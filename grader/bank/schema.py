@@ -20,7 +20,7 @@ else:
 
 
 @dataclass(kw_only=True)
-class Range(Strict):
+class WholeNumbers(Strict):
     from_: int
     to: int
     """Included."""
@@ -44,7 +44,7 @@ class BankFile(Strict):
     """A file of mistakes, or the list itself."""
     data: dict[str, Data | str] = field(default_factory=dict)
     """Each name replaces the reference's top-level assignment of it with the file's path."""
-    vary: dict[str, list[Any] | Range] = field(default_factory=dict)
+    vary: dict[str, list[Any] | WholeNumbers] = field(default_factory=dict)
     """Top-level names of the reference, and the values from which each student gets one."""
     leave_out: list[dict[str, Any]] = field(default_factory=list)
     """Variants that nobody gets, such as {seed: 7}."""

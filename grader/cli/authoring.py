@@ -49,7 +49,7 @@ def _results(assignment: Assignment, submissions: tuple[Path, ...], reading: dic
 def check(assignment: Assignment, submissions: tuple[Path, ...], **reading: Any) -> None:
     """Look for faults in a bank, and show what it catches."""
     from grader.authoring.check import check as check_bank
-    from grader.output.overview import Overview
+    from grader.reports.overview import Overview
 
     findings = check_bank(assignment)
     say(assignment.bank.title, bold=True)

@@ -18,7 +18,7 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
     """Write Moodle XML, a QTI package for Canvas, or a Gradescope autograder."""
     bank = assignment.bank
     if target == "gradescope":
-        from grader.gradescope import autograder_zip
+        from grader.integrations.gradescope import autograder_zip
 
         content = autograder_zip(assignment, read_roster(roster) if roster else None)
         notes = ["Gradescope counts the submission that the student activates, so 'attempts' and 'keep' do not apply."]
@@ -26,8 +26,8 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
         if len(bank.variants) > 1 and not roster:
             notes.append("Variants follow each student's email address. If you use other ids, pass --roster.")
     else:
-        from grader.output.moodle import moodle_xml
-        from grader.output.qti import qti_zip
+        from grader.formats.moodle import moodle_xml
+        from grader.formats.qti import qti_zip
 
         keys = assignment.keys(bank.variants, "mistakes")
         keys = [assignment.marker(key).key for key in keys]

@@ -8,10 +8,10 @@ import click
 
 from grader import Assignment, Graded, GraderError, read_roster
 from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
-from grader.output.tables import GRADEBOOKS
+from grader.reports.tables import GRADEBOOKS
 
 if TYPE_CHECKING:
-    from grader.output.results import Written
+    from grader.reports.results import Written
 
 
 @click.command()

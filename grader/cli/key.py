@@ -21,7 +21,7 @@ def key(assignment: Assignment, as_json: bool, student: str | None) -> None:
     bank = assignment.bank
     variants = assignment.variants(student)
     keys = assignment.keys(variants, "answers" if len(bank.variants) > 1 else "mistakes")
-    for note in (*advice(assignment.builder), *keys[0].left_out):
+    for note in (*advice(assignment.builder), *keys[0].failed_mistakes):
         warn(note)
     if as_json:
         first = _as_json(assignment, keys[0]) | {"inputs": keys[0].inputs, "libraries": keys[0].libraries}

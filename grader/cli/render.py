@@ -6,7 +6,7 @@ import click
 
 from grader import Assignment
 from grader.cli.shared import PATH, say, say_table, warn, with_assignment
-from grader.course import PRACTICE_VARIANTS
+from grader.course.assignment import PRACTICE_VARIANTS
 
 
 @click.command()

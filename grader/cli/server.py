@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from grader import Bank, GraderError, load_bank, read_roster
-from grader.cli.shared import PATH, data_option, missing_extra, say, warn
+from grader.cli.shared import PATH, data_option, say, warn
+from grader.errors import missing_extra
 from grader.files import printable
-from grader.output.tables import cell, to_csv
+from grader.reports.tables import cell, to_csv
 
 if TYPE_CHECKING:
     from grader.server.store import Store

@@ -1,7 +1,6 @@
 """What the commands have in common: opening a bank, showing progress, and printing safely."""
 
 import codecs
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 
 import click
 
-from grader import Assignment, GraderError, Runner
+from grader import Assignment
+from grader.cli.running import make_runner
 from grader.files import printable
 
 PATH = click.Path(path_type=Path)
@@ -68,9 +68,7 @@ def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
         cluster: str | None,
         **options: Any,
     ) -> None:
-        runner = Runner(jobs=jobs, progress=_ProgressBar() if sys.stderr.isatty() else None)
-        if cluster:
-            runner.executor = _dask_executor(cluster)
+        runner = make_runner(jobs, cluster)
         command(Assignment(bank, data=data, decisions=decisions, runner=runner), **options)
 
     return opened
@@ -99,35 +97,3 @@ def _encoding(ctx: click.Context, option: click.Parameter, name: str | None) -> 
         return name and codecs.lookup(name).name
     except LookupError:
         raise click.BadParameter(f"'{name}' is not an encoding") from None
-
-
-def missing_extra(name: str) -> GraderError:
-    return GraderError(f"This needs the '{name}' extra. In the grader's folder, run: pip install '.[{name}]'")
-
-
-def _dask_executor(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise missing_extra("dask") from None
-    try:
-        client: Any = Client(address, timeout=10)  # type: ignore[no-untyped-call]
-        click.get_current_context().with_resource(client).wait_for_workers(1, timeout=60)
-    except (OSError, ValueError):
-        raise GraderError(f"No Dask scheduler with a worker answers at {address}.", "--cluster") from None
-    return client.get_executor(pure=False)
-
-
-class _ProgressBar:
-    def __call__(self, done: int, total: int) -> None:
-        if done == 0:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
-            self._task = self._bar.add_task("Running the reference", total=total)
-            click.get_current_context().with_resource(self._bar)
-        self._bar.update(self._task, completed=done)
-        if done == total:
-            self._bar.stop()

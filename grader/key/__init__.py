@@ -1,1 +1,1 @@
-"""Running the reference: edits, runs, their cache, and the key that they make."""
+"""From runs of the reference to a key."""

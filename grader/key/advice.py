@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.key.build import KeyBuilder
-from grader.key.rewrite import assigned
+from grader.runs.rewrite import assigned
 
 
 def advice(builder: KeyBuilder | None) -> Iterator[str]:

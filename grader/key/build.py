@@ -9,12 +9,12 @@ from grader.bank import Bank
 from grader.bank.variants import in_words
 from grader.errors import FieldError, GraderError, Unreadable
 from grader.key.data import DataFiles
-from grader.key.edits import Change, locate, overlap
-from grader.key.job import Job, Run
-from grader.key.reference import load_reference
-from grader.key.runs import Runner
 from grader.questions import AnyQuestion
 from grader.records import Cause, Key, Value, Variant
+from grader.runs.edits import Splice, locate, overlap
+from grader.runs.job import Job, Run
+from grader.runs.reference import load_reference
+from grader.runs.runner import Runner
 
 #: How much of a key to compute. Each includes those before it.
 Depth = Literal["answers", "figures", "mistakes"]
@@ -43,7 +43,7 @@ class KeyBuilder:
             (q, name) for q in bank.questions for name in ("value", "accept") if getattr(q, name) is not None
         ]
         self.texts = (self.reference.source, *(getattr(question, name) for question, name in self._fields))
-        self._changes: dict[str, list[Change]] = {"": []}
+        self._changes: dict[str, list[Splice]] = {"": []}
         #: One for each mistake whose text is no longer in the reference.
         self.stale: list[GraderError] = []
         for mistake in bank.mistakes.values():
@@ -53,7 +53,7 @@ class KeyBuilder:
                 where = bank.where("mistakes", mistake.id, error.field)
                 self.stale.append(GraderError(f"Mistake '{mistake.id}': {error}", where))
 
-    def job(self, variant: Variant, changes: Sequence[Change] = (), draw: bool = False) -> Job:
+    def job(self, variant: Variant, changes: Sequence[Splice] = (), draw: bool = False) -> Job:
         path = str(self.reference.path)
         return Job(path, self.texts, tuple(changes), dict(variant), self._data, draw, self.bank.time_limit)
 
@@ -83,7 +83,7 @@ class KeyBuilder:
                 keys.append(fault)
         return keys
 
-    def _changes_of(self, step: _Step) -> list[Change]:
+    def _changes_of(self, step: _Step) -> list[Splice]:
         return [change for name in (*step.mistakes, step.harmless) for change in self._changes[name]]
 
     def _steps(self, depth: Depth) -> Iterator[_Step]:
@@ -122,14 +122,14 @@ class KeyBuilder:
         for name, values in accepted.items():
             self._check(self.bank.by_id[name], values, again.get(name, values[0]), variant)
 
-        left_out: list[str] = []
+        failed_mistakes: list[str] = []
         made = {step: run for step, run in runs.items() if step.mistakes or step.harmless}
         for step, run in made.items():
             names = [*step.mistakes, *filter(None, [step.harmless])]
             error = run.error or ("" if step.mistakes else self._also_accept(accepted, run, variant))
             if error and len(names) == 1:
                 where = self.bank.where("mistakes", names[0])
-                left_out.append(f"{where}: '{names[0]}' is left out, because its run failed. {error}")
+                failed_mistakes.append(f"{where}: '{names[0]}' is left out, because its run failed. {error}")
         order = list(self.bank.mistakes).index
         values_of = {step: self.values(run) for step, run in made.items() if step.mistakes and not run.error}
         samples: dict[tuple[str, ...], list[dict[str, Value]]] = {}
@@ -142,7 +142,9 @@ class KeyBuilder:
             if not step.harmless
         ]
         causes.sort(key=lambda cause: (len(cause.mistakes), *map(order, cause.mistakes)))
-        return Key(accepted, variant, tuple(causes), second.figures, right.inputs, right.libraries, tuple(left_out))
+        return Key(
+            accepted, variant, tuple(causes), second.figures, right.inputs, right.libraries, tuple(failed_mistakes)
+        )
 
     def _also_accept(self, accepted: dict[str, list[Value]], run: Run, variant: Variant) -> str:
         """Add a harmless edit's values, or say why they cannot be answers."""

@@ -1,1 +1,1 @@
-"""Scores, diagnosis and course policy. Nothing here reads or writes a file."""
+"""Marks, scores and policy. Nothing here reads or writes a file."""

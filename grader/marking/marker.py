@@ -1,21 +1,20 @@
-"""Answers to marks, and marks to a score and a diagnosis."""
+"""Answers to marks, and marks to a score."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
-from operator import getitem
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from operator import call
 from typing import Any
 
 from grader.bank import Bank
 from grader.errors import Unreadable
-from grader.marking.diagnosis import Diagnoser
-from grader.marking.evidence import Evidence, Part, parts_of
-from grader.memo import Memo
 from grader.questions import AnyQuestion
-from grader.questions.base import Clue, as_text
+from grader.questions.base import as_text
 from grader.questions.typed import visible, without_grouping_points
-from grader.records import Answer, Diagnosis, Key, Mark, Points, Result, Sheet, Status, exact
+from grader.records import Answer, Key, Mark, Points, Result, Sheet, Status, exact
 
 MAX_ANSWER_LENGTH = 50_000
+#: How many distinct answers or sheets a cache holds. It is bounded for a server's sake.
+REMEMBERED = 50_000
 FAULTY: tuple[Status, ...] = ("wrong", "partial")
 
 
@@ -44,35 +43,37 @@ class Reader:
         self._ids = list(bank.by_id)
         self._blanks = [""] * len(self._ids)
         self.max_score = bank.max_score
-        self._memos = [[Memo(partial(self._mark, q, comma)) for q in bank.questions] for comma in (False, True)]
+        # A class types the same few answers over and over, so each distinct one is marked once.
+        self._mark_each = {
+            decimal_comma: [lru_cache(REMEMBERED)(partial(self._mark, each, decimal_comma)) for each in bank.questions]
+            for decimal_comma in (False, True)
+        }
 
     def _mark(self, question: AnyQuestion, decimal_comma: bool, answer: Answer) -> Mark:
         return read(question, answer, decimal_comma)[0]
 
     def marks(self, sheet: Sheet) -> tuple[Mark, ...]:
         answers = map(sheet.answers.get, self._ids, self._blanks)
-        return tuple(map(getitem, self._memos[sheet.decimal_comma], answers))
+        return tuple(map(call, self._mark_each[sheet.decimal_comma], answers))
 
     def __call__(self, sheet: Sheet) -> Result:
-        marks = dict(zip(self._ids, self.marks(sheet), strict=True))
-        return Result(sheet.student, sheet, Key({}), marks, 0, self.max_score)
+        return Result(sheet.student, sheet, Key({}), self._by_id(self.marks(sheet)), 0, self.max_score)
+
+    def _by_id(self, marks: tuple[Mark, ...]) -> dict[str, Mark]:
+        return dict(zip(self._ids, marks, strict=True))
 
 
 class Marker(Reader):
-    """Marks and diagnoses sheets against one key."""
+    """Marks sheets against one key."""
 
     def __init__(self, bank: Bank, key: Key) -> None:
         super().__init__(bank)
         self.key = key
         self.solutions = {q.id: q.solve(key.accepted.get(q.id, [])) for q in bank.questions}
-        self._outcomes = Memo(self._outcome)
-        self._parts: Memo[str, list[Part]] = Memo(lambda name: parts_of(bank.by_id[name], bank, key))
-        self._weighed: Memo[tuple[Part, Clue], Evidence] = Memo(lambda pair: Part.weigh(*pair))
-        self._evidence = Memo(self._evidence_of, 500_000)
 
     def __call__(self, sheet: Sheet) -> Result:
-        marks, score, diagnoses = self._outcomes[self.marks(sheet)]
-        return Result(sheet.student, sheet, self.key, marks, score, self.max_score, diagnoses)
+        marks = self.marks(sheet)
+        return Result(sheet.student, sheet, self.key, self._by_id(marks), total(marks), self.max_score)
 
     def accepts(self, name: str) -> str:
         return self.bank.by_id[name].accepts(self.solutions[name])
@@ -104,24 +105,6 @@ class Marker(Reader):
             "" if credit else question.slip(reading, solution),
             reading=reading,
         )
-
-    def _outcome(self, marks: tuple[Mark, ...]) -> tuple[Mapping[str, Mark], Points, tuple[Diagnosis, ...]]:
-        by_id = dict(zip(self._ids, marks, strict=True))
-        faulty = [mark for mark in marks if mark.status in FAULTY]
-        diagnoses: tuple[Diagnosis, ...] = ()
-        if faulty and self.key.causes:
-            evidence = [each for pair in by_id.items() for each in self._evidence[pair]]
-            diagnoses = self._diagnoser(evidence, all(mark.slip and mark.slip == faulty[0].slip for mark in faulty))
-        return by_id, total(marks), diagnoses
-
-    @cached_property
-    def _diagnoser(self) -> Diagnoser:
-        return Diagnoser(self.bank, self.key)
-
-    def _evidence_of(self, pair: tuple[str, Mark]) -> list[Evidence]:
-        name, mark = pair
-        clues = () if mark.reading is None else self.bank.by_id[name].clues(mark.reading, self.solutions[name])
-        return [self._weighed[part, clue] for part, clue in zip(self._parts[name], clues, strict=False) if clue]
 
 
 def total(marks: Iterable[Mark]) -> Points:

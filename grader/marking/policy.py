@@ -14,10 +14,10 @@ from grader.bank.decisions import Decisions, Override
 from grader.bank.variants import Lottery, in_words
 from grader.errors import did_you_mean
 from grader.marking.marker import FAULTY, total
-from grader.marking.roster import SAY_WHO
 from grader.questions.base import as_text
 from grader.records import Key, Level, Mark, Points, Result, Sheet, Status, exact, rounded
 
+SAY_WHO = "say who it is under 'ids:'"
 UNSETTLED = {"unreadable": "is unreadable", "needs_review": "needs review"}
 _WHICH = {"last": "the last", "first": "the first", "best": "the best"}
 

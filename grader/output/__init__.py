@@ -1,1 +1,1 @@
-"""Results to what people read: reports, the class page, gradebooks, quiz pages and LMS packages."""
+"""What every kind of output needs: templates, CSV text, and a folder that is replaced safely."""

@@ -5,15 +5,14 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import unquote
 
 from jinja2 import (
-    ChoiceLoader,
     Environment,
     FileSystemBytecodeCache,
     FileSystemLoader,
-    PackageLoader,
     StrictUndefined,
     TemplateError,
 )
@@ -27,6 +26,7 @@ from grader.files import cache_folder
 from grader.questions.base import as_text
 from grader.records import Variant, rounded
 
+_FOLDERS = (".", "output", "reports", "quiz", "formats")
 #: Nothing in it means anything to Markdown, whose parser is slow to import.
 _PLAIN = re.compile(r"(?:[^\W_]_?|[ .,;()%-])*")
 
@@ -62,8 +62,10 @@ class Prose:
 
 
 def base_environment(*overrides: Path) -> Environment:
+    """Each template is known by its name within its folder, so `report.html` overrides `reports/report.html`."""
+    roots = [*overrides, Path(str(files("grader_templates")))]
     env = Environment(
-        loader=ChoiceLoader([FileSystemLoader(overrides), PackageLoader("grader_templates", ".")]),
+        loader=FileSystemLoader([root / folder for root in roots for folder in _FOLDERS]),
         bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
         autoescape=lambda name: not (name or "").endswith(".txt"),
         undefined=StrictUndefined,

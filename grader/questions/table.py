@@ -15,7 +15,7 @@ from grader.records import Answer, Points, Value, exact
 
 T = TypeVar("T")
 Cells = tuple[Number | None, ...]
-Grid = list[Interval]
+RightCells = list[Interval]
 
 _NOISE = re.compile(r"^[^\W\d][\w ]{0,60}=|(?:np\.)?(?:array|tensor|float\d+|int\d+)(?=\()|dtype=\w+|[`$]")
 _BETWEEN = re.compile(r"±|\+/?-|\\pm|,(?![0-9])|[\s\[\]();|]")
@@ -23,7 +23,7 @@ _ROW_END = re.compile(r"\]|\n")
 
 
 @dataclass(kw_only=True)
-class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
+class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
     type: Literal["table"]
     rows: list[str] = field(default_factory=list)
     """Row labels. Leave them out for a single row."""
@@ -123,7 +123,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
         cells = [cell for row in nested for cell in row]
         return cells if len(cells) == self.height * self.width else None
 
-    def solve(self, values: Sequence[Value]) -> list[Grid]:
+    def solve(self, values: Sequence[Value]) -> list[RightCells]:
         grids = []
         for value in values:
             cells = self._flat(value)
@@ -136,21 +136,21 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
             grids.append(list(map(self.interval, cells)))
         return grids
 
-    def _right_cells(self, reading: Cells, solution: list[Grid]) -> list[bool]:
+    def _right_cells(self, reading: Cells, solution: list[RightCells]) -> list[bool]:
         verdicts = (
             [bool(cell and right.holds(cell.value)) for cell, right in zip(reading, grid, strict=True)]
             for grid in solution
         )
         return max(verdicts, key=sum)
 
-    def credit(self, reading: Cells, solution: list[Grid]) -> Points:
+    def credit(self, reading: Cells, solution: list[RightCells]) -> Points:
         return exact(Fraction(sum(self._right_cells(reading, solution)), len(reading)))
 
-    def cells(self, reading: Cells, solution: list[Grid]) -> list[Cell]:
+    def cells(self, reading: Cells, solution: list[RightCells]) -> list[Cell]:
         parts = zip(self.cell_labels(), reading, self._right_cells(reading, solution), solution[0], strict=True)
         return [Cell(name, str(cell or ""), right, self.written(key.key)) for name, cell, right, key in parts]
 
-    def accepts(self, solution: list[Grid]) -> str:
+    def accepts(self, solution: list[RightCells]) -> str:
         lines = dict.fromkeys(self._line([self.written(cell.key) for cell in grid]) for grid in solution)
         return f"{' or '.join(lines)} ({self.rule})"
 
@@ -158,7 +158,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
         numbers = map(as_decimal, self._flat(value) or [None] * (self.height * self.width))
         return self._rows(["" if number is None else self.written(number) for number in numbers])
 
-    def clues(self, reading: Cells, solution: list[Grid]) -> list[Clue | None]:
+    def clues(self, reading: Cells, solution: list[RightCells]) -> list[Clue | None]:
         return [
             number_clue(cell, self.step(cell.value), not right) if cell else None
             for cell, right in zip(reading, self._right_cells(reading, solution), strict=True)
@@ -170,7 +170,7 @@ class TableQuestion(Tolerance, Question[Cells, list[Grid]]):
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "rows": self.rows, "columns": self.columns, "rule": self.rule}
 
-    def reveal(self, solution: list[Grid]) -> dict[str, Any]:
+    def reveal(self, solution: list[RightCells]) -> dict[str, Any]:
         """`grids` holds each right table as its cells' intervals, in row order."""
         return {
             "answer": self._rows([self.written(cell.key) for cell in solution[0]]),

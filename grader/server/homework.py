@@ -15,17 +15,17 @@ from typing import Any, TypeVar
 from grader.bank import Bank, last_loaded, load_bank
 from grader.bank.decisions import Decisions, Override, load_decisions
 from grader.bank.variants import refuse_moves
-from grader.course import Assignment
+from grader.course.assignment import Assignment
+from grader.course.roster import Roster
 from grader.errors import GraderError
 from grader.files import digest
-from grader.key.execute import stop_workers
-from grader.key.runs import Runner
 from grader.marking.marker import Reader
 from grader.marking.policy import Policy
-from grader.marking.roster import Roster
 from grader.memo import Memo
-from grader.output.reports import Reporter
 from grader.records import Level
+from grader.reports.reporter import Reporter
+from grader.runs.execute import stop_workers
+from grader.runs.runner import Runner
 from grader.server.store import Store
 
 T = TypeVar("T")
@@ -70,17 +70,12 @@ class Edition:
         self.building = False
         self._retry_at = time.monotonic() + RETRY_SECONDS if fault else math.inf
         self._marking = homework.marking
-        watched = [
-            *bank.inputs,
-            bank.decisions_path,
-            bank.reference,
-            *data.values(),
-            *(d.path for d in bank.data.values()),
-        ]
-        self._files = {str(path): digest(path) for path in watched if path} | ({} if fault else bank.inputs)
+        watched = [*bank.inputs, str(bank.decisions_path)]
+        self._files = {str(path): digest(path) for path in watched} | ({} if fault else bank.inputs)
 
     def is_stale(self) -> bool:
-        return time.monotonic() > self._retry_at or any(digest(path) != was for path, was in self._files.items())
+        changed = any(digest(path) != was for path, was in self._files.items())
+        return changed or time.monotonic() > self._retry_at or self.assignment.key_set.are_stale()
 
     def handouts(self) -> dict[str, Path]:
         return self.assignment.data.handouts()
@@ -92,7 +87,7 @@ class Edition:
     def _guarded(self, work: Callable[[Assignment], T]) -> T | None:
         if self.fault:
             return None
-        known = self.assignment.built_keys
+        runs = self.assignment.runner.executed
         try:
             return work(self.assignment)
         except GraderError as error:
@@ -101,8 +96,7 @@ class Edition:
             return None
         finally:
             self.building = False
-            if self.assignment.built_keys != known:
-                self._files = self._files | {p: d for key in self.assignment.built_keys for p, d in key.inputs.items()}
+            if self.assignment.runner.executed != runs:
                 stop_workers()
 
     @property
@@ -119,13 +113,13 @@ class Edition:
         if self.closed:
             return "The feedback has been released, so no more submissions are taken."
         if (closes := self.policy.closes(student)) and now > closes:
-            return f"Submissions closed on {in_words(closes)}. Ask the staff for an extension."
+            return f"Submissions closed on {spelled_time(closes)}. Ask the staff for an extension."
         if self.bank.attempts and attempts >= self.bank.attempts:
             return f"You have used all of your attempts ({self.bank.attempts})."
         return ""
 
 
-def in_words(time: datetime) -> str:
+def spelled_time(time: datetime) -> str:
     return f"{time.day} {time:%B %Y at %H:%M} UTC{f'{time:%z}'.removesuffix('+0000')}"
 
 

@@ -10,10 +10,10 @@ import yaml
 from grader.bank import Bank
 from grader.bank.decisions import Decisions
 from grader.errors import Unreadable
-from grader.output.tables import cell, to_csv
 from grader.questions.base import as_text
 from grader.questions.table import TableQuestion
 from grader.records import Answer
+from grader.reports.tables import cell, to_csv
 from grader.server.store import Stored
 
 

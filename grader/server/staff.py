@@ -12,13 +12,13 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from grader.course import Assignment
-from grader.output.class_page import class_page
-from grader.output.overview import Overview
-from grader.output.tables import GRADEBOOKS, grades_table
+from grader.course.assignment import Assignment
 from grader.questions.base import as_text
 from grader.records import Batch, Graded, Person, Sheet
-from grader.server.homework import Edition, in_words
+from grader.reports.class_page import class_page
+from grader.reports.overview import Overview
+from grader.reports.tables import GRADEBOOKS, grades_table
+from grader.server.homework import Edition, spelled_time
 from grader.server.identity import SESSION_SECONDS
 from grader.server.store import sheets_or_blank
 from grader.server.web import marked, page, read_body, services
@@ -116,7 +116,7 @@ async def _sheets(request: Request, edition: Edition, person: Person) -> list[Sh
 
 
 def _context(request: Request, edition: Edition) -> dict[str, Any]:
-    return {"edition": edition, "address": _address(edition), "form_token": _form_token(request), "time": in_words}
+    return {"edition": edition, "address": _address(edition), "form_token": _form_token(request), "time": spelled_time}
 
 
 @router.get("/{bank}")
@@ -202,7 +202,7 @@ async def extension(request: Request) -> Response:
         raise HTTPException(422, "Give a time such as 2027-03-03T23:59.") from None
     until = until.replace(tzinfo=until.tzinfo or edition.bank.due.tzinfo)
     if until < edition.bank.due.replace(second=0):
-        raise HTTPException(422, f"That is before the deadline, {in_words(edition.bank.due)}.")
+        raise HTTPException(422, f"That is before the deadline, {spelled_time(edition.bank.due)}.")
     back = _address(edition, person.student)
     return await _act(request, edition, back, kind="extension", student=person.student, until=until.isoformat())
 
@@ -213,6 +213,6 @@ async def release(request: Request) -> Response:
     if released and edition.policy.level(datetime.now(UTC)) != "full" and (last := edition.policy.last_deadline()):
         whose = [f"{student}'s extension" for student, time in edition.policy.extensions.items() if time == last]
         raise HTTPException(
-            409, f"{next(iter(whose), 'The deadline')} runs until {in_words(last)}. Release after that."
+            409, f"{next(iter(whose), 'The deadline')} runs until {spelled_time(last)}. Release after that."
         )
     return await _act(request, edition, _address(edition), kind="release", released=released)

@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTex
 
 from grader.errors import GraderError, did_you_mean
 from grader.marking.marker import is_blank
-from grader.output.quiz import quiz_page
+from grader.quiz.page import quiz_page
 from grader.records import Key, Level, Person, Result, Sheet, rounded
-from grader.server.homework import Edition, in_words
+from grader.server.homework import Edition, spelled_time
 from grader.server.store import Link, Stored, sheets_or_blank
 from grader.server.web import marked, read_body, services
 from grader.submissions.sheets import parse_sheet, to_sheet
@@ -81,12 +81,12 @@ async def _result_of(edition: Edition, one: Stored, everything: list[Stored]) ->
 def _standing(edition: Edition, student: str, stored: list[Stored]) -> list[str]:
     """What the student has handed in, and what they still can."""
     bank, deadline = edition.bank, edition.policy.deadline(student)
-    notes = [f"You last submitted on {in_words(each.received)}." for each in stored[-1:]]
+    notes = [f"You last submitted on {spelled_time(each.received)}." for each in stored[-1:]]
     if deadline:
-        notes.append(f"Due {in_words(deadline)}.")
+        notes.append(f"Due {spelled_time(deadline)}.")
     if bank.late:
         closes, percent = edition.policy.closes(student), rounded(Fraction(bank.late.per_day) * 100)
-        late = f"Late work is taken until {in_words(closes)}" if closes else "Late work is taken"
+        late = f"Late work is taken until {spelled_time(closes)}" if closes else "Late work is taken"
         penalty = f", loses {percent}% for each day or part of one," if percent else ""
         notes.append(f"{late}{penalty} and counts only if you submitted nothing on time.")
     if refusal := edition.refusal(student, len(stored), datetime.now(UTC)):
@@ -101,7 +101,7 @@ def _standing(edition: Edition, student: str, stored: list[Stored]) -> list[str]
 def _report(edition: Edition, outcome: tuple[Result, Level], stored: list[Stored], back: str) -> Response:
     result, level = outcome
     shown = next((each for each in stored if each.sheet.source == result.sheet.source), None)
-    context = {"stored": shown, "time": in_words, "delayed": level != edition.level, "back": back}
+    context = {"stored": shown, "time": spelled_time, "delayed": level != edition.level, "back": back}
     return HTMLResponse(edition.reporters[level].page(result, "server/receipt.html", **context))
 
 
@@ -187,7 +187,7 @@ async def submit(request: Request, token: str) -> Response:
     reporter, status = edition.reporters[level], 201 if is_new else 200
     left = edition.bank.attempts and max(0, edition.bank.attempts - len(everything))
     if "text/plain" in request.headers.get("accept", ""):
-        lines = [f"{'Stored' if is_new else 'Already stored'} on {in_words(received)}. Receipt {stored.receipt}."]
+        lines = [f"{'Stored' if is_new else 'Already stored'} on {spelled_time(received)}. Receipt {stored.receipt}."]
         lines += [f"Attempts left: {left}."] * (left is not None)
         return PlainTextResponse("\n".join([*lines, "", reporter.text(result)]), status)
     shown = reporter.disclose(result)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse
 
-from grader.course import Assignment
+from grader.course.assignment import Assignment
 from grader.output.templating import base_environment
 from grader.server.homework import Course, Edition
 from grader.server.identity import Links, RateLimit, Staff

@@ -14,7 +14,7 @@ from grader.submissions.grid import TABLES, read_grids
 from grader.submissions.limits import MAX_SHEET_BYTES, MAX_TABLE_BYTES, ZIP_ERRORS, check_size
 from grader.submissions.people import read_roster
 from grader.submissions.sheets import parse_sheet, to_sheet
-from grader.submissions.sources import Source, find_sources
+from grader.submissions.sources import SubmittedFile, find_files
 from grader.submissions.tables import read_table
 
 __all__ = ["SubmissionReader", "read_roster"]
@@ -46,7 +46,7 @@ class SubmissionReader:
         attachments: list[Failure] = []
         owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
         for path in dict.fromkeys(Path(each).absolute() for each in paths):
-            for source in find_sources(path):
+            for source in find_files(path):
                 if isinstance(source, Failure):
                     batch.failures.append(source)
                     continue
@@ -78,7 +78,7 @@ class SubmissionReader:
             batch.notes.append(f"{ignored} file(s) that students attached beside their answers were not read.")
         return batch
 
-    def _read(self, source: Source) -> Batch:
+    def _read(self, source: SubmittedFile) -> Batch:
         name, owner = source.name, source.owner
         if not name.lower().endswith((*SHEETS, *TABLES, ".txt")):
             raise GraderError("Answers are read from YAML, JSON, CSV, TSV and spreadsheet files only.", name)

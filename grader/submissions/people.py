@@ -58,7 +58,7 @@ def count_roles(row: list[str]) -> int:
     return sum(simplified(cell[:40]) in _ROLE_OF for cell in row[:100])
 
 
-class Identity:
+class IdentityColumns:
     def __init__(self, grid: Grid, taken: set[int], chosen: Mapping[str, int]) -> None:
         headers = {simplified(text): i for i, text in reversed(list(enumerate(grid.header))) if i not in taken}
         self.columns = columns = {
@@ -128,7 +128,7 @@ def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
         grid = read_grids(name, Path(path).read_bytes(), count_roles, encoding)[0]
     except OSError as error:
         raise GraderError(f"Cannot read the roster: {error.strerror}.", name) from None
-    identity = Identity(grid, set(), {})
+    identity = IdentityColumns(grid, set(), {})
     if not identity.found:
         raise GraderError("The roster needs a column headed 'student', 'email' or 'name'.", name)
     people: dict[str, Person] = {}

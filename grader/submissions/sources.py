@@ -20,7 +20,7 @@ _CANVAS_ANONYMOUS = re.compile(r"(?:^|/)(LATE_)?(anon_[A-Za-z0-9]+)_[^/]+$")
 _MOODLE = re.compile(r"(?:^|/)([^/_]+)_(\d+)_assignsubmission_")
 
 
-class Source(NamedTuple):
+class SubmittedFile(NamedTuple):
     name: str
     size: int
     read: Callable[[], bytes]
@@ -28,7 +28,7 @@ class Source(NamedTuple):
     owner: Sheet | None = None
 
 
-def find_sources(path: Path) -> Iterator[Source | Failure]:
+def find_files(path: Path) -> Iterator[SubmittedFile | Failure]:
     if not path.exists():
         raise GraderError("There is no such file or folder.", shown(path))
     if not path.is_dir():
@@ -41,19 +41,25 @@ def find_sources(path: Path) -> Iterator[Source | Failure]:
                 yield from _file(file, inner)
 
 
-def _file(path: Path, inner: str) -> Iterator[Source | Failure]:
+def _file(path: Path, inner: str) -> Iterator[SubmittedFile | Failure]:
     name, owner = shown(path).encode(errors="replace").decode(), _owner(inner)
     try:
         if path.suffix.lower() != ".zip" or owner:
             size = path.stat().st_size
-            yield (Source(name, size, path.read_bytes, owner) if path.is_file() else Failure(name, "It is not a file."))
+            yield (
+                SubmittedFile(name, size, path.read_bytes, owner)
+                if path.is_file()
+                else Failure(name, "It is not a file.")
+            )
             return
         with zipfile.ZipFile(path) as archive:
             check_unpacked_size(name, archive, MAX_UNPACKED_BYTES)
             for member in sorted(archive.infolist(), key=lambda each: each.filename):
                 inner = member.filename.replace("\\", "/")
                 if not member.is_dir() and not _CLUTTER.search(inner):
-                    yield Source(f"{name}/{inner}", member.file_size, partial(archive.read, member), _owner(inner))
+                    yield SubmittedFile(
+                        f"{name}/{inner}", member.file_size, partial(archive.read, member), _owner(inner)
+                    )
     except GraderError as error:
         yield Failure(error.where, error.message)
     except ZIP_ERRORS as error:

@@ -9,7 +9,7 @@ from grader.questions.table import TableQuestion
 from grader.records import Answer, Batch, Failure, Sheet, Variant
 from grader.submissions.columns import ColumnMatcher, Target
 from grader.submissions.grid import Grid
-from grader.submissions.people import Identity, simplified
+from grader.submissions.people import IdentityColumns, simplified
 from grader.submissions.sheets import claimed_variant, parse_json
 from grader.submissions.times import day_orders, parse_time
 
@@ -21,7 +21,7 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
     if not grid.header:
         raise GraderError("The table is empty.", grid.name)
     columns = matcher.match(grid)
-    identity = Identity(grid, set(columns.values()), matcher.roles(grid))
+    identity = IdentityColumns(grid, set(columns.values()), matcher.roles(grid))
     if not identity.found and not owner:
         message = "No column says who each row is from. Head one 'student', or pass --column student=HEADER."
         raise GraderError(message, grid.name)
@@ -85,7 +85,7 @@ def _variant(text: str, bank: Bank) -> Variant | None:
         return None
 
 
-def _describe(grid: Grid, columns: dict[Target, int], identity: Identity) -> list[str]:
+def _describe(grid: Grid, columns: dict[Target, int], identity: IdentityColumns) -> list[str]:
     """The match, unless every header is simply an id."""
     uses = {i: name for (name, cell), i in columns.items() if not grid.header[i].startswith(f"{name}.") or not cell}
     uses |= {index: f"({role})" for role, index in identity.columns.items() if grid.header[index] != role}

@@ -1,0 +1,44 @@
+"""How a command runs the reference: on this machine or on a cluster, with a progress bar."""
+
+import sys
+from typing import Any
+
+import click
+
+from grader import GraderError, Runner
+from grader.errors import missing_extra
+
+
+def make_runner(jobs: int | None, cluster: str | None) -> Runner:
+    runner = Runner(jobs=jobs, progress=_ProgressBar() if sys.stderr.isatty() else None)
+    if cluster:
+        runner.executor = _dask_executor(cluster)
+    return runner
+
+
+def _dask_executor(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise missing_extra("dask") from None
+    try:
+        client: Any = Client(address, timeout=10)  # type: ignore[no-untyped-call]
+        click.get_current_context().with_resource(client).wait_for_workers(1, timeout=60)
+    except (OSError, ValueError):
+        raise GraderError(f"No Dask scheduler with a worker answers at {address}.", "--cluster") from None
+    return client.get_executor(pure=False)
+
+
+class _ProgressBar:
+    def __call__(self, done: int, total: int) -> None:
+        if done == 0:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._task = self._bar.add_task("Running the reference", total=total)
+            click.get_current_context().with_resource(self._bar)
+        self._bar.update(self._task, completed=done)
+        if done == total:
+            self._bar.stop()

@@ -1,0 +1,1 @@
+"""The files of Moodle and Canvas, with each format's knowledge in one place."""

@@ -1,0 +1,1 @@
+"""The quiz page that embeds in any site."""

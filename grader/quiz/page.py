@@ -1,0 +1,179 @@
+"""A bank as a quiz page. Only a page that is handed a PracticeKey can hold any answer."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from grader.bank import Bank
+from grader.bank.variants import variant_name
+from grader.errors import GraderError
+from grader.files import shown
+from grader.marking.marker import read
+from grader.output.folder import OutputFolder
+from grader.output.templating import environment, template_faults
+from grader.questions import TYPES
+from grader.quiz.practice_key import PracticeKey
+from grader.quiz.texts import Texts
+from grader.records import Answer, Variant
+
+#: What the script finds in the HTML, if it needs it at all.
+_SHOWN = ("prompt", "options")
+#: A server renders the same bank over and over.
+_environment = lru_cache(maxsize=32)(environment)
+
+
+class QuizPage:
+    def __init__(
+        self,
+        bank: Bank,
+        variants: Sequence[Variant],
+        *,
+        file_urls: Mapping[str, str],
+        key: PracticeKey | None = None,
+        student: str = "",
+        notes: Iterable[str] = (),
+        feedback_url: str = "",
+        **settings: object,
+    ) -> None:
+        """`settings` go to the page's script: where to submit, and what is already stored."""
+        self._env, self._bank, self._key = _environment(bank), bank, key
+        self._variants, self._settings = variants, settings
+        self._facts = {"file_urls": file_urls, "student": student, "notes": list(notes), "feedback_url": feedback_url}
+
+    def html(self, script_url: str = "") -> str:
+        """The whole page. It holds its own script, unless that has an address."""
+        script = "" if script_url else _script(self._env)
+        with template_faults():
+            page = self._env.get_template("quiz_page.html")
+            return page.render(bank=self._bank, body=self._body(1), script=script, script_url=script_url)
+
+    def content_script(self) -> str:
+        """What <grader-quiz> shows. It comes as a script, since file:// pages and other origins may not fetch."""
+        css = "".join(self._env.globals["asset"](f"{name}.css") for name in ("theme", "page", "quiz"))  # type: ignore[operator]
+        # A rem is the host's to set, and sites set it to anything from 10 to 20 pixels.
+        css = re.sub(r"(\d*\.?\d+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", css)
+        return f"document.currentScript.quiz = {json.dumps({'css': css, 'html': self._body(2)})};\n"
+
+    def _body(self, level: int) -> Markup:
+        """`level` is that of the title's heading."""
+        unknown = len(self._variants) > 1 and not self._key
+        first = dict.fromkeys(self._variants[0], "…") if unknown else self._variants[0]
+        texts = Texts(self._bank, self._variants, first)
+        with template_faults():
+            html = self._env.get_template("quiz.html").render(
+                bank=self._bank,
+                questions=[
+                    (question.describe(), _macros(self._env, question.type)) for question in self._bank.questions
+                ],
+                key=self._key,
+                texts=texts,
+                level=level,
+                variants=self._variants,
+                online="submit" in self._settings,
+                **self._facts,
+            )
+        # With `<` spelled as an escape, no text can end the element early.
+        data = json.dumps(self._data | {"slots": texts.slots}, separators=(",", ":")).replace("<", "\\u003c")
+        return Markup(f'{html}<script type="application/json">{data}</script>')
+
+    @cached_property
+    def _data(self) -> dict[str, Any]:
+        described = (question.describe() for question in self._bank.questions)
+        return {
+            "bank": self._bank.id,
+            "student": self._facts["student"],
+            "questions": [{name: each[name] for name in each if name not in _SHOWN} for each in described],
+            # As Python spells them: JavaScript would make 1 of 1.0, and true of True.
+            "variants": [[variant_name(v), {name: str(value) for name, value in v.items()}] for v in self._variants],
+            "keys": self._key and self._key.data(),
+            **self._settings,
+        }
+
+
+def quiz_page(
+    bank: Bank,
+    *,
+    variant: Variant,
+    student: str,
+    submit_url: str,
+    file_urls: Mapping[str, str],
+    answers: Mapping[str, Answer] | None = None,
+    notes: Iterable[str] = (),
+    feedback_url: str = "",
+) -> str:
+    """One student's self-contained page that submits to a server. It never holds a key."""
+    # Work that came from a file may name an option by its value, or a table in one line: the reading helps place it.
+    stored = {
+        name: [answer, read(bank.by_id[name], answer, False)[0].read_as]
+        for name, answer in (answers or {}).items()
+        if name in bank.by_id
+    }
+    page = QuizPage(
+        bank,
+        [variant],
+        file_urls=file_urls,
+        student=student,
+        notes=notes,
+        feedback_url=feedback_url,
+        submit=submit_url,
+        stored=stored,
+    )
+    return page.html()
+
+
+def write_quiz(
+    bank: Bank,
+    variants: Sequence[Variant],
+    out: str | Path,
+    *,
+    key: PracticeKey | None,
+    handouts: Mapping[str, Path],
+    student: str = "",
+    server: str = "",
+) -> None:
+    folder = OutputFolder(out)
+    if folder.previous.get("files") and "quiz" not in folder.previous:
+        raise GraderError("This folder holds another command's output. Use another --out.", shown(folder.path))
+    if server:
+        _check_server(server, bank)
+    urls = {name: f"files/{quote(name)}" for name in handouts}
+    page = QuizPage(bank, variants, file_urls=urls, key=key, student=student, server=server)
+    with folder.rewriting(quiz=bank.id):
+        folder.write("index.html", page.html("quiz.js"))
+        folder.write("quiz.js", _script(_environment(bank)))
+        folder.write("content.js", page.content_script())
+        for name, path in handouts.items():
+            folder.write(f"files/{name}", path.read_bytes())
+
+
+def _check_server(server: str, bank: Bank) -> None:
+    if bank.practice:
+        raise GraderError("A practice quiz is marked in the browser, and submits nothing.", "--server")
+    try:
+        address = urlsplit(server)
+    except ValueError:
+        address = urlsplit("")
+    if address.scheme not in ("http", "https") or not address.hostname:
+        raise GraderError("Give the server's whole address, starting with https://.", "--server")
+
+
+def _macros(env: Environment, question_type: str) -> Any:
+    return env.get_template(f"questions/{question_type}.html").module
+
+
+@lru_cache(maxsize=32)
+def _script(env: Environment) -> Markup:
+    """The same for every bank, so that one copy serves all the quizzes on a page."""
+    with template_faults():
+        source = env.get_template("quiz.js").render(types={name: _macros(env, name) for name in TYPES})
+    lines = (line.strip() for line in source.split("\n"))
+    source = "".join(f"{line}\n" for line in lines if line and not line.startswith("//"))
+    # A script is decoded as its host page is, which need not be as UTF-8.
+    return Markup(re.sub(r"[^\x00-\x7f]", lambda char: json.dumps(char[0])[1:-1], source))

@@ -1,0 +1,72 @@
+"""What a practice page knows of the key. Python decides here; the page's script only looks answers up."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from grader.bank import Mistake
+from grader.diagnosis.evidence import Prediction, predict
+from grader.marking.marker import Marker
+from grader.questions import AnyQuestion
+from grader.questions.number import NumberQuestion
+from grader.questions.tolerance import Interval, Tolerance
+from grader.questions.typed import Number
+from grader.quiz.texts import by_variant
+from grader.records import Sheet
+from grader.reports.feedback import Disclosure
+
+#: What the page already holds as HTML, so that its script has no use for it.
+_SHOWN = ("answer", "feedback", "rubric", "spellings")
+
+
+class PracticeKey:
+    """One marker for each variant on the page."""
+
+    def __init__(self, markers: Sequence[Marker]) -> None:
+        self.bank = markers[0].bank
+        self.variants = [marker.key.variant for marker in markers]
+        disclose = Disclosure(self.bank, "full")
+        shown = [disclose(marker(Sheet("", {}))).items for marker in markers]
+        #: By question, for each variant: what "Show answer" shows, and what marking looks up.
+        self.items = dict(zip(self.bank.by_id, zip(*shown, strict=True), strict=True))
+        self.lookups = {q.id: [_lookup(q, marker) for marker in markers] for q in self.bank.questions}
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        used = {cause["id"] for each in self.lookups.values() for lookup in each for cause in lookup["causes"]}
+        return [mistake for mistake in self.bank.mistakes.values() if mistake.id in used]
+
+    def data(self) -> list[dict[str, Any]]:
+        return [
+            by_variant({name: value for name, value in lookup.items() if name not in _SHOWN} for lookup in lookups)
+            for lookups in self.lookups.values()
+        ]
+
+
+def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
+    bank, key, solution = marker.bank, marker.key, marker.solutions[question.id]
+    # One answer cannot speak for two mistakes at once, so pairs stay out.
+    predicted = dict(zip(key.singles, predict(question, key.singles.values(), bank, key), strict=True))
+    causes = [
+        {"id": name, "parts": {place: _part(question, each) for place, each in predicted[name].items()}}
+        for name in sorted(predicted, key=lambda name: not bank.mistakes[name].common)
+        if predicted[name]
+    ]
+    slips = list(_slips(question, solution)) if isinstance(question, NumberQuestion) else []
+    return question.reveal(solution) | {"causes": causes, "slips": slips}
+
+
+def _part(question: AnyQuestion, prediction: Prediction) -> dict[str, list[str]]:
+    """What a student who made the mistake would give: a label, or a number to the digits asked for."""
+    if not isinstance(question, Tolerance) or not prediction.low <= prediction.high:
+        return {"labels": sorted(prediction.labels)}
+    return {"bounds": question.covering(prediction.low, prediction.high).bounds()}
+
+
+def _slips(question: NumberQuestion, solution: list[Interval]) -> Iterator[dict[str, Any]]:
+    """The slips that move the whole accepted interval, each worded by the question itself."""
+    right = solution[0]
+    for offset, factor in ((0, "-1"), (0, "100"), (0, "0.01"), (1, "-1")):
+        key, *ends = (offset + Decimal(factor) * each for each in (right.key, right.low, right.high))
+        if say := question.slip(Number(key), solution):
+            yield {"bounds": Interval(key, min(ends), max(ends)).bounds(), "say": say}

@@ -1,0 +1,1 @@
+"""What a student may see, their report, and the staff's pages and tables."""

@@ -1,0 +1,73 @@
+"""Who gained or lost since the last run into the same folder, and why."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from grader.bank import Bank
+from grader.questions.base import as_text
+from grader.records import Result, Value, rounded
+
+
+class ScoreChange(NamedTuple):
+    student: str
+    before: float
+    after: float
+    why: str
+    #: As a share of the maximum, which moves when a question is dropped.
+    gain: float
+
+
+def records(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """The lines of an earlier results.jsonl. One that was damaged since is skipped."""
+    for line in lines:
+        with suppress(ValueError):
+            if isinstance(record := json.loads(line), dict) and record.keys() >= {
+                "student",
+                "score",
+                "answers",
+            }:
+                yield record
+
+
+def compare(
+    bank: Bank, old: Iterable[dict[str, Any]], results: Iterable[Result], old_keys: list[list[Value]]
+) -> list[ScoreChange]:
+    """`old_keys` pairs each variant with the right answers that it had."""
+    by_student = {record["student"]: record for record in old}
+    changes = []
+    for result in results if by_student else ():
+        record = by_student.get(result.student)
+        if record and record["score"] != rounded(result.score):
+            old_key: Value = next((answers for variant, answers in old_keys if variant == result.key.variant), {})
+            why = "; ".join(_reasons(bank, record, result, old_key))
+            before, after = record["score"], rounded(result.score)
+            gain = after / (rounded(result.max_score) or 1) - before / (record.get("max_score") or 1)
+            changes.append(ScoreChange(result.student, before, after, why, gain))
+    return changes
+
+
+def _reasons(bank: Bank, record: dict[str, Any], result: Result, old_key: Mapping[str, Value]) -> Iterator[str]:
+    for name, mark in result.marks.items():
+        old = record["answers"].get(name, {"points": 0, "text": ""})
+        if old["points"] == rounded(mark.points):
+            continue
+        before, after = (
+            as_text(bank.by_id[name].typed(k[name])) if name in k else "" for k in (old_key, result.key.answers)
+        )
+        if json.dumps(old["text"]) != json.dumps(mark.text):
+            cause = "another answer counts"
+        elif mark.comment != old.get("comment", ""):
+            cause = f"staff: {mark.comment or 'a decision was withdrawn'}"
+        elif before != after:
+            cause = f"the key moved from {before} to {after}"
+        else:
+            cause = "what it accepts changed" if old.get("status") != mark.status else "its points changed"
+        yield f"{name} {old['points']} → {rounded(mark.points)} ({cause})"
+    yield from (
+        f"{name} was removed" for name, old in record["answers"].items() if old["points"] and name not in result.marks
+    )
+    notes, old_notes = result.notes + result.adjustments, record.get("notes", [])
+    yield from (note for note in notes if note not in old_notes)
+    yield from (f"no longer: {note}" for note in old_notes if note not in notes)

@@ -1,0 +1,38 @@
+"""The class page, for staff."""
+
+from collections.abc import Mapping
+
+from grader.bank import Bank
+from grader.memo import Memo
+from grader.output.templating import environment
+from grader.records import Diagnosis, Graded
+from grader.reports.changes import ScoreChange
+from grader.reports.overview import Overview
+
+
+def class_page(
+    bank: Bank,
+    graded: Graded,
+    overview: Overview,
+    links: Mapping[str, str],
+    changes: list[ScoreChange],
+    template: str = "class.html",
+    **extra: object,
+) -> str:
+    """`links` has the address of each student's report."""
+
+    def summary(diagnoses: tuple[Diagnosis, ...]) -> str:
+        likely = [each for each in diagnoses if each.confidence == "likely"]
+        causes = (" and ".join(bank.mistakes[name].title for name in each.mistakes) for each in likely or diagnoses)
+        return ("Possibly: " if diagnoses and not likely else "") + "; or ".join(causes)
+
+    page = environment(bank).get_template(template)
+    return page.render(
+        bank=bank,
+        graded=graded,
+        overview=overview,
+        links=links,
+        changes=changes,
+        summaries=Memo(summary),
+        **extra,
+    )

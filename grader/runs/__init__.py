@@ -1,0 +1,1 @@
+"""One edited run of a reference, isolated and cached."""

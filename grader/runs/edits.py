@@ -1,0 +1,81 @@
+"""Edits to the text of the reference and of the `value:` expressions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from os.path import commonprefix
+from typing import NamedTuple
+
+from grader.bank.model import Edit
+from grader.errors import FieldError
+
+#: What `seen()` watches is followed through the script's edits, so its own text is left alone.
+_SEEN = re.compile(r"""\bseen\(\s*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')\s*\)""")
+
+
+class Splice(NamedTuple):
+    #: 0 for the script; the expressions follow.
+    text: int
+    start: int
+    end: int
+    new: str
+
+
+def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
+    changes = []
+    for edit in edits:
+        found = [
+            Splice(index, *match.span(), edit.with_)
+            for index, text in enumerate(texts)
+            if edit.replace in text
+            for match in re.finditer(re.escape(edit.replace), text)
+            if not (index and any(s.start() < match.start() < s.end() for s in _SEEN.finditer(text)))
+        ]
+        if not found:
+            raise FieldError("replace", f"{edit.replace!r} is not in the reference. {_advice(edit, texts[0])}")
+        if edit.occurrence and edit.occurrence > len(found):
+            raise FieldError("occurrence", f"{edit.replace!r} occurs {len(found)} time(s). Lower 'occurrence'.")
+        changes += [found[edit.occurrence - 1]] if edit.occurrence else found
+    if overlap(changes):
+        raise FieldError("edits", "Two of its edits touch the same text. Merge them into one.")
+    return changes
+
+
+def _advice(edit: Edit, source: str) -> str:
+    from difflib import SequenceMatcher
+
+    def shared(line: str) -> int:
+        return SequenceMatcher(None, edit.replace, line, autojunk=False).find_longest_match().size
+
+    line = max(source.splitlines() or [""], key=shared)
+    hint = f" The closest line is: {line.strip():.120}" if shared(line) * 3 >= len(edit.replace) else ""
+    return f"Copy it exactly, with its spaces and quotes.{hint}"
+
+
+def overlap(changes: Iterable[Splice]) -> bool:
+    return any(a.text == b.text and b.start < a.end for a, b in pairwise(sorted(set(changes))))
+
+
+def apply(texts: Sequence[str], changes: Iterable[Splice]) -> list[str]:
+    edited = list(texts)
+    for index, start, end, new in sorted(set(changes), reverse=True):
+        edited[index] = edited[index][:start] + new + edited[index][end:]
+    return edited
+
+
+def follow(start: int, end: int, source: str, changes: Iterable[Splice]) -> tuple[int, int]:
+    """Where a stretch of the script lies after the changes. One that it touches becomes part of it."""
+    new_start, new_end, shift = start, end, 0
+    for _, left, right, new in sorted({change for change in changes if change.text == 0}):
+        old = source[left:right]
+        # An edit often repeats its surroundings; only what differs counts.
+        head = len(commonprefix([old, new]))
+        tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+        left, right, growth = left + head, right - tail, len(new) - len(old)
+        if right < start:
+            new_start, new_end = new_start + growth, new_end + growth
+        elif left <= end:
+            new_start = min(new_start, left + shift)
+            new_end = max(new_end, right + shift) + growth
+        shift += growth
+    return new_start, new_end
