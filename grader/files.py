@@ -1,14 +1,11 @@
 """Files and terminals, read and written the same way in every stage."""
 
 import hashlib
-import math
 import os
 import re
 import threading
 from functools import lru_cache
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from grader.errors import GraderError
 
@@ -17,15 +14,11 @@ OUTPUT_MARKER = ".grader-output.json"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def decode(content: bytes, where: str, encoding: str | None = None) -> str:
+def decode(content: bytes, encoding: str | None = None) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252, unless another encoding is named."""
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    # Any of them that decodes, in that order. Left to judge by looks, the library takes some UTF-8 for cp1252.
-    matches = from_bytes(content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if match is None:
-        raise GraderError(f"This is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.", where)
-    return str(match).removeprefix("\ufeff")
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=[encoding] if encoding else ["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def cache_folder(name: str) -> Path:
@@ -76,7 +69,7 @@ def shown(path: Path) -> str:
 def read_text(path: Path, where: str = "") -> str:
     """An instructor's file. `where` is the place that names it."""
     try:
-        return decode(path.read_bytes(), shown(path)).replace("\r\n", "\n").replace("\r", "\n")
+        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise GraderError(f"Cannot read {shown(path)}: {error.strerror}. Check the path.", where) from None
 

@@ -40,25 +40,20 @@ def submit(answers: Path, link: str, yes: bool) -> None:
 
 
 def _post(url: str, sheet: dict[str, Any], accept: str) -> str:
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import Request, urlopen
+    import httpx
 
-    request = Request(url, json.dumps(sheet).encode(), {"Content-Type": "application/json", "Accept": accept})
     try:
-        with urlopen(request, timeout=60) as response:
-            # A redirect turns the POST into a GET, whose reply is no receipt.
-            if response.url != url:
-                raise GraderError("The link leads elsewhere, and nothing was submitted. Try it with https://.")
-            return str(response.read().decode(errors="replace"))
-    except HTTPError as error:
-        try:
-            detail = json.loads(error.read())["detail"]
-        except (ValueError, KeyError, TypeError):
-            detail = f"The server answered {error.code} {error.reason}. There is no receipt, so try again."
-        raise GraderError(str(detail)) from None
-    except (OSError, HTTPException) as error:
+        response = httpx.post(url, json=sheet, headers={"Accept": accept}, timeout=60)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise GraderError(
-            f"The server gave no receipt ({getattr(error, 'reason', type(error).__name__)}). "
-            "Try again: sending the same answers twice stores them once."
+            f"The server gave no receipt ({error}). Try again: sending the same answers twice stores them once."
         ) from None
+    if response.is_success:
+        return response.text
+    if response.is_redirect:
+        raise GraderError("The link leads elsewhere, and nothing was submitted. Try it with https://.")
+    try:
+        detail = response.json()["detail"]
+    except (ValueError, KeyError, TypeError):
+        detail = f"The server answered {response.status_code}. There is no receipt, so try again."
+    raise GraderError(str(detail))

@@ -19,8 +19,7 @@ from grader.records import Batch, Person, Sheet, rounded
 from grader.submissions import SubmissionReader
 
 _MARKING_NEEDS = (
-    "charset-normalizer jinja2 latex2mathml markdown-it-py mdit-py-plugins "
-    "python-calamine python-dateutil pyyaml tzdata"
+    "beautifulsoup4 jinja2 latex2mathml markdown-it-py mdit-py-plugins python-calamine python-dateutil pyyaml tzdata"
 )
 
 

@@ -90,9 +90,9 @@ class SubmissionReader:
             raise GraderError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.", name) from None
         student = owner.student if owner else ""
         if name.lower().endswith(".txt") and source.size <= MAX_SHEET_BYTES:
-            is_sheet = bool(re.search(r'(?i)\banswers"?\s*:', decode(content, name, self._encoding)))
+            is_sheet = bool(re.search(r'(?i)\banswers"?\s*:', decode(content, self._encoding)))
         if is_sheet:
-            data = parse_sheet(name, decode(content, name, self._encoding))
+            data = parse_sheet(name, decode(content, self._encoding))
             found = Batch([to_sheet(name, data, self._bank, student)], [], [])
         else:
             found = Batch([], [], [])

@@ -35,7 +35,7 @@ def read_grids(name: str, content: bytes, fit: Callable[[list[str]], int], encod
         grids = [_grid(f"{name} [{tab}]", rows, fit) for tab, rows in tabs(name, content)]
         best = max((fit(grid.header) for grid in grids), default=0)
         return [grid for grid in grids if fit(grid.header) == best] or [Grid(name, [], [])]
-    text = without_fence(decode(content, name, encoding))
+    text = without_fence(decode(content, encoding))
     csv.field_size_limit(MAX_TABLE_BYTES)
 
     def best_header(delimiter: str) -> int:
