@@ -7,6 +7,7 @@
 
 from grader.bank import Bank, load_bank
 from grader.course.assignment import Assignment
+from grader.course.course import Course
 from grader.errors import GraderError
 from grader.integrations.jupyter import Quiz
 from grader.records import Batch, Diagnosis, Graded, Key, Mark, Person, Result, Sheet
@@ -17,6 +18,7 @@ __all__ = [
     "Assignment",
     "Bank",
     "Batch",
+    "Course",
     "Diagnosis",
     "Graded",
     "GraderError",

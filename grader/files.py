@@ -11,6 +11,7 @@ from grader.errors import GraderError
 
 #: Marks a folder as our output, and lists the files in it that are ours.
 OUTPUT_MARKER = ".grader-output.json"
+STATE_FOLDER = ".grader"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -18,7 +19,9 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252, unless another encoding is named."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=[encoding] if encoding else ["utf-8", "cp1252"]).unicode_markup or ""
+    likely = [encoding] if encoding else ["utf-8", "cp1252"]
+    # It would log an empty file as one that it cannot decode.
+    return str(UnicodeDammit(content, user_encodings=likely).unicode_markup) if content else ""
 
 
 def cache_folder(name: str) -> Path:
@@ -29,6 +32,15 @@ def cache_folder(name: str) -> Path:
         root = user_cache_dir("quiz-grader")
     folder = Path(root, name).absolute()
     folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def state_folder(course: Path) -> Path:
+    """Where the grader keeps what belongs to a course, and is not the instructor's to edit. Made on first use."""
+    folder = course / STATE_FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text("*\n")
     return folder
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ Points: TypeAlias = int | Fraction
 Variant: TypeAlias = Mapping[str, Value]
 Status: TypeAlias = Literal["correct", "partial", "wrong", "blank", "unreadable", "needs_review"]
 Level: TypeAlias = Literal["receipt", "marks", "full"]
+Standing: TypeAlias = Literal["graded", "held", "failed", "missing", "excused", "dropped"]
 
 
 def exact(points: Points) -> Points:
@@ -68,25 +70,38 @@ class Key:
         return {question: values[0] for question, values in self.accepted.items()}
 
 
+class Source(NamedTuple):
+    """Where a sheet came from: a file, a row of one, or the server. All empty if nothing was handed in."""
+
+    file: str = ""
+    row: int | None = None
+    #: The server's receipt. With one, a personal link has proved whose sheet it is.
+    receipt: str = ""
+
+    def __str__(self) -> str:
+        if self.receipt:
+            return f"receipt {self.receipt}"
+        return self.file if self.row is None else f"{self.file}, row {self.row}"
+
+
 class Sheet(NamedTuple):
     """One submission, as typed."""
 
     student: str
     answers: Mapping[str, Answer]
-    #: File, and line where there is one.
-    source: str = ""
+    source: Source = Source()
     name: str = ""
     email: str = ""
     canvas_id: str = ""
-    #: Without a time zone, it is taken to be in that of the bank's `due:`.
+    #: Without a time zone, it is taken to be in the bank's.
     submitted: datetime | None = None
     #: The LMS called it late, but gave no time.
     flagged_late: bool = False
     #: From a semicolon-separated file, where the comma in 1,253 is a decimal mark.
     decimal_comma: bool = False
-    #: The variant that the quiz page says it showed. Never trusted.
+    #: The variant that the student seems to have answered. It never chooses the key.
     variant: Variant | None = None
-    #: The student's own spelling of their id, where the roster corrected it.
+    #: The id that the sheet gave, where that is not the one by which the roster knows the student.
     typed_id: str = ""
 
 
@@ -107,14 +122,19 @@ class Batch(NamedTuple):
 
 
 class Person(NamedTuple):
-    """A row of the roster."""
+    """One student, in every bank of the course."""
 
+    #: Their id. Stored work and their variants depend on it, so it stays as it was first enrolled.
     student: str
     name: str = ""
     email: str = ""
     canvas_id: str = ""
     #: Other ids that mean this student, such as a login.
     aliases: tuple[str, ...] = ()
+    #: Their id on today's roster, if that is no longer `student`. The LMS knows them by it.
+    new_id: str = ""
+    #: They have left the roster. Their work is kept, but stays out of the gradebooks.
+    dropped: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -144,6 +164,47 @@ class Diagnosis(NamedTuple):
     questions: tuple[str, ...]
 
 
+class HoldKind(Enum):
+    IDENTITY = "it is not certain whose sheet this is"
+    UNREADABLE_FILE = "the student also handed in a file that cannot be read"
+    ORDER = "nothing says which of several sheets counts"
+    ANSWER = "a graded answer is unreadable or needs review"
+    STRAY_ANSWER = "an answer names no question, and a graded one is blank"
+    VARIANT = "the student answered another variant than their own"
+    TOO_LATE = "the work came when it could no longer count, or is late by an unknown time"
+    STAFF_MARK = "a staff mark may have been meant for other work, or for another key"
+
+
+class Hold(NamedTuple):
+    """For staff: a reason why a score is not final. Rules go by its kind, never by its wording."""
+
+    kind: HoldKind
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class AdjustmentKind(Enum):
+    DROPPED_QUESTION = "a question counts for nobody"
+    LATE_PENALTY = "a share of the score was taken for lateness"
+    STAFF_SCORE = "staff set the whole score"
+    LAPSED_MARK = "a staff mark or score no longer applies"
+    EXCUSED = "the bank does not count for this student"
+    MISSING = "nothing was handed in, and staff gave such work a score"
+    NO_SCORE = "nothing was handed in, and there is no score"
+
+
+class Adjustment(NamedTuple):
+    """For the student, once marks show: something that bears on the score beyond the marks."""
+
+    kind: AdjustmentKind
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Result(NamedTuple):
     """One student's outcome: the record behind the terminal, reports, gradebooks and the server."""
 
@@ -156,12 +217,29 @@ class Result(NamedTuple):
     diagnoses: tuple[Diagnosis, ...] = ()
     #: For the student: which submission counts, and that it was late.
     notes: tuple[str, ...] = ()
-    #: For the student, once marks show: what changed the score beyond the marks.
-    adjustments: tuple[str, ...] = ()
-    #: For staff: why the score is not final. Any reason keeps it out of the gradebooks.
-    held: tuple[str, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    #: Any hold keeps the score out of the gradebooks.
+    held: tuple[Hold, ...] = ()
     #: When the best sheet counts, the last one. A receipt shows this, since which is best tells of the key.
     latest: "Result | None" = None
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The notes and the adjustments, as text."""
+        return (*self.notes, *map(str, self.adjustments))
+
+    def has(self, kind: AdjustmentKind) -> bool:
+        return any(each.kind is kind for each in self.adjustments)
+
+
+class Grade(NamedTuple):
+    """Where one student stands in one bank: a row of grades.csv."""
+
+    person: Person
+    standing: Standing
+    score: Points | None = None
+    note: str = ""
+    result: Result | None = None
 
 
 @dataclass
@@ -176,3 +254,5 @@ class Graded:
     notes: list[str] = field(default_factory=list)
     #: What students may see now.
     level: Level = "full"
+    #: Everyone's standing, whether or not they have a result.
+    grades: list[Grade] = field(default_factory=list)

@@ -45,6 +45,13 @@ class Document:
             location = location[:-1]
         return self.lines.get(location, 1)
 
+    def at(self, *location: str | int) -> Any:
+        """What is written at this path of keys."""
+        node = self.data
+        for step in location:
+            node = node[step]
+        return node
+
     def where(self, *location: str | int) -> str:
         return f"{self.name}:{self.line(location)}"
 

@@ -11,7 +11,7 @@ from grader.cli import main
 
 SHARED = ROOT.parent / "shared"
 
-pytest_plugins = ["support.browser"]
+pytest_plugins = ["support.browser", "support.released", "support.server"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

@@ -14,7 +14,8 @@ from support.paths import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 #: These pages assume a course from `grader init`. The rest assume this repository, or nothing.
-IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md")
+IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md", "course.md")
+RELEASED_PAGES = ("architecture", "bank", "course-sites", "instructors", "server", "students", "tas")
 #: CI is itself a run of `make`, and test_install.py runs the installation.
 RUN_ELSEWHERE = re.compile(r"(?m)^(make |python3 -m venv|pip install|\. \S+/activate).*")
 # A server runs until it is stopped, so start it in the background, and hand in a sheet for the later steps.
@@ -30,6 +31,17 @@ echo 'answers: {slope: 1}' > first.yaml && grader submit first.yaml --to "$LINK"
     "page", [each for each in PAGES if re.search("```(sh|python)\n", each.read_text())], ids=lambda p: p.name
 )
 def test_the_commands_on_a_page(desk, page):
+    run_page(desk, page)
+
+
+@pytest.mark.parametrize(
+    "name", ["README.md", *(f"docs/{each}.md" for each in RELEASED_PAGES)], ids=lambda name: Path(name).name
+)
+def test_the_commands_of_the_first_release_still_work(desk, release, name):
+    run_page(desk, release.folder / name)
+
+
+def run_page(desk, page):
     if page.name in IN_A_NEW_COURSE:
         desk.run("init", ".")
     else:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from grader.bank.course_file import CourseReader, clear_empty_policy_keys, course_file_for
 from grader.bank.markdown import to_html
 from grader.bank.model import FIGURE, PLACEHOLDER, Bank, Data, Mistake
 from grader.bank.schema import BankFile, WholeNumbers
@@ -31,10 +32,16 @@ class BankBuilder:
         self.inputs: dict[str, str] = {}
         self.places: dict[tuple[str, ...], tuple[Path, int]] = {}
         self.document = self._document(path)
+        clear_empty_policy_keys(self.document)
         self.file: BankFile = validate(BankFile, self.document)
+        course_file = course_file_for(path)
+        if course_file:
+            for spelling in (course_file, course_file.with_suffix(".yml")):
+                self.inputs[str(spelling)] = digest(spelling)
+        self.course = CourseReader(course_file)
 
     def build(self) -> Bank:
-        file = self.file
+        file, policy = self.file, self.course.policy(self.file, self.document)
         for location, line in self.document.lines.items():
             if location[:1] not in (("questions",), ("mistakes",)):
                 self.places[tuple(map(str, location))] = (self.path, line)
@@ -43,6 +50,7 @@ class BankBuilder:
         left_out = self._left_out(everything)
         bank = Bank(
             path=self.path,
+            course=self.course.settings,
             id=file.id or self.path.stem,
             title=file.title or file.id or self.path.stem,
             instructions=file.instructions,
@@ -53,11 +61,12 @@ class BankBuilder:
             mistakes={mistake.id: mistake for mistake in self._mistakes()},
             data={name: self._data(source) for name, source in file.data.items()},
             practice=file.practice,
-            due=file.due,
-            late=file.late,
-            attempts=file.attempts,
-            keep=file.keep,
-            disclosure=file.disclosure or ("full" if file.practice else "receipt"),
+            opens=policy.opens,
+            due=policy.due,
+            late=policy.late,
+            attempts=policy.attempts,
+            keep=policy.keep,
+            disclosure=policy.disclosure or ("full" if file.practice else "receipt"),
             time_limit=file.time_limit,
             variants=[variant for variant in everything if variant not in left_out],
             html={},

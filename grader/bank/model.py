@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from grader.errors import FieldError, GraderError
 from grader.files import shown
@@ -16,13 +17,6 @@ from grader.records import Level, Points, Variant, exact
 
 FIGURE = re.compile(r'<img src="figure:([^"]*)"[^>]*>')
 PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_]\w*)\s*\}\}")
-
-
-def zoned(name: str, time: datetime) -> datetime:
-    """With the standard library's time zone class: pydantic's own would be imported on unpickling."""
-    if time.tzinfo is None:
-        raise FieldError(name, f"'{name}' needs a time zone, as in {time.isoformat()}+01:00.")
-    return datetime.fromisoformat(time.isoformat())
 
 
 @dataclass(kw_only=True)
@@ -97,14 +91,40 @@ class Late(Strict):
     """No work is accepted after this time."""
 
     def __post_init__(self) -> None:
-        self.until = self.until and zoned("until", self.until)
         if not 0 <= self.per_day <= 1:
             raise FieldError("per_day", "'per_day' is a share of the score. For 10%, write 0.1.")
+
+
+@dataclass(kw_only=True)
+class Group(Strict):
+    weight: Decimal
+    """Its share of the course total, against the weights of the other groups."""
+    banks: list[str]
+    """The ids of its banks. Each weighs the same, by percentage."""
+    drop_lowest: int = 0
+    """How many of a student's lowest percentages to leave out. One always remains."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight < 10**6:
+            raise FieldError("weight", "'weight' must be 0 or more, and under a million.")
+        if self.drop_lowest < 0:
+            raise FieldError("drop_lowest", "'drop_lowest' must be 0 or more.")
+
+
+@dataclass(kw_only=True)
+class CourseSettings:
+    """What course.yaml says, beyond the defaults that each bank has taken from it."""
+
+    title: str = ""
+    time_zone: ZoneInfo | None = None
+    roster: Path | None = None
+    groups: dict[str, Group] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True, eq=False)
 class Bank:
     path: Path
+    course: CourseSettings
     id: str
     title: str
     instructions: str
@@ -117,6 +137,8 @@ class Bank:
     #: Each `path` is absolute.
     data: dict[str, Data]
     practice: bool
+    #: Like every time in a bank, it has a fixed offset from UTC.
+    opens: datetime | None
     due: datetime | None
     late: Late | None
     attempts: int | None
@@ -147,11 +169,18 @@ class Bank:
     def own_files(self) -> set[Path]:
         """The bank, its mistakes, its decisions and its reference: each gives answers away."""
         named = {file for file, _ in self.places.values()}
-        return {self.path, self.decisions_path, *named, *filter(None, [self.reference])}
+        return {self.path, *self.decisions_paths, *named, *filter(None, [self.reference])}
+
+    @cached_property
+    def decisions_paths(self) -> list[Path]:
+        """Where its decisions file may lie: beside it, named after its file or its id."""
+        stems = dict.fromkeys([self.path.stem, self.id])
+        return [self.path.parent / f"{stem}.decisions{ending}" for stem in stems for ending in (".yaml", ".yml")]
 
     @property
-    def decisions_path(self) -> Path:
-        return self.path.with_name(f"{self.path.stem}.decisions.yaml")
+    def zone(self) -> tzinfo:
+        """The zone of times that name none, and of the calendar by which late days are counted."""
+        return self.course.time_zone or (self.due.tzinfo if self.due else None) or UTC
 
     @property
     def course_folder(self) -> Path:
@@ -166,6 +195,9 @@ class Bank:
     @property
     def names_figures(self) -> bool:
         return any(FIGURE.search(self.html[question.explanation]) for question in self.questions)
+
+    def is_open(self, now: datetime) -> bool:
+        return self.opens is None or now >= self.opens
 
     def where(self, *path: str) -> str:
         while path and path not in self.places:

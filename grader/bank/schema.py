@@ -1,4 +1,4 @@
-"""The bank and the mistakes file as their authors write them."""
+"""The bank, the course and the mistakes file as their authors write them."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
 from pydantic import Field, TypeAdapter
 
 from grader.bank.decisions import Decisions
-from grader.bank.model import Data, Edit, Late, Mistake, zoned
+from grader.bank.model import Data, Edit, Group, Late, Mistake
 from grader.errors import FieldError
 from grader.questions import TYPES, AnyQuestion
 from grader.questions.base import Strict
@@ -28,7 +28,37 @@ class WholeNumbers(Strict):
 
 
 @dataclass(kw_only=True)
-class BankFile(Strict):
+class PolicyKeys(Strict):
+    """What a bank may leave to the 'defaults' of its course."""
+
+    opens: datetime | None = None
+    """Before this time, students see nothing of the bank."""
+    due: datetime | None = None
+    """With its time zone, unless course.yaml has a 'time_zone'."""
+    late: Late | None = None
+    """Without it, late work is not accepted."""
+    attempts: Annotated[int, Field(gt=0)] | None = None
+    keep: Literal["last", "first", "best"] = "last"
+    """Which of a student's submissions counts."""
+    disclosure: Level | None = None
+    """What the server shows before staff release the feedback. The default is 'receipt'."""
+
+
+@dataclass(kw_only=True)
+class CourseFile(Strict):
+    title: str = ""
+    time_zone: str | None = None
+    """Such as America/New_York. Times may then be local, and late days follow its calendar."""
+    roster: str | None = None
+    """A table of the class. The path is relative to this file."""
+    defaults: PolicyKeys = field(default_factory=PolicyKeys)
+    """For every bank that does not set them itself."""
+    groups: dict[str, Group] = field(default_factory=dict)
+    """How the banks add up to the course total. Without groups, every graded bank weighs the same."""
+
+
+@dataclass(kw_only=True)
+class BankFile(PolicyKeys):
     title: str = ""
     id: str = ""
     """Keys stored work and each student's variant. The default is the file's name."""
@@ -52,29 +82,17 @@ class BankFile(Strict):
     """Seconds for one run of the reference."""
     practice: bool = False
     """Answers may be shown at once."""
-    due: datetime | None = None
-    """With its time zone."""
-    late: Late | None = None
-    """Without it, late work is not accepted."""
-    attempts: Annotated[int, Field(gt=0)] | None = None
-    keep: Literal["last", "first", "best"] = "last"
-    """Which of a student's submissions counts."""
-    disclosure: Level | None = None
-    """What the server shows before staff release the feedback. The default is 'receipt'."""
     questions: list[TypedQuestion]
 
     def __post_init__(self) -> None:
-        self.due = self.due and zoned("due", self.due)
         if not self.questions:
             raise FieldError("questions", "There are no questions. Add one.")
-        if self.late and not self.due:
-            raise FieldError("late", "'late' needs a deadline. Add 'due:'.")
         for name in ("edits", "mistakes", "vary"):
             if getattr(self, name) and not self.reference:
                 raise FieldError(name, f"'{name}' applies to a reference solution. Add 'reference:'.")
 
 
-SCHEMAS: dict[str, Any] = {"bank": BankFile, "mistakes": list[Mistake], "decisions": Decisions}
+SCHEMAS: dict[str, Any] = {"bank": BankFile, "course": CourseFile, "mistakes": list[Mistake], "decisions": Decisions}
 
 
 def json_schema(name: str) -> dict[str, Any]:
@@ -88,6 +106,9 @@ def _as_editors_see_it(node: Any) -> Any:
         return list(map(_as_editors_see_it, node))
     if not isinstance(node, dict):
         return node
+    if node.get("format") == "date-time":
+        # That format demands a zone, which a local time lacks.
+        return {key: value for key, value in node.items() if key != "format"}
     if node.get("type") == "string" and not node.keys() & {"const", "enum", "format"}:
         return {**node, "type": ["string", "number", "boolean"]}
     return {key: _as_editors_see_it(value) for key, value in node.items()}

@@ -20,7 +20,7 @@ _EXPECTED = {
     "decimal": "a number, such as 0.5",
     "finite": "a number, such as 0.5",
     "bool": "true or false",
-    "datetime": "a time with its zone, such as 2027-03-01T23:59:00+01:00",
+    "datetime": "a time, such as 2027-03-01T23:59:00+01:00",
 }
 
 

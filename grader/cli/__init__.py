@@ -7,6 +7,7 @@ import click
 from grader.cli.authoring import check, init, schema, suggest
 from grader.cli.export import export
 from grader.cli.grade import grade
+from grader.cli.gradebook import gradebook
 from grader.cli.key import key
 from grader.cli.render import render
 from grader.cli.server import links, responses, serve, staff
@@ -30,7 +31,22 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, links, staff, responses, submit, check, export, init, schema, suggest, grade, key, render],
+    commands=[
+        serve,
+        links,
+        staff,
+        responses,
+        submit,
+        check,
+        export,
+        init,
+        schema,
+        suggest,
+        grade,
+        gradebook,
+        key,
+        render,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="quiz-grader")

@@ -27,7 +27,7 @@ def init(folder: Path) -> None:
 
 
 @click.command()
-@click.argument("name", type=click.Choice(["bank", "mistakes", "decisions"]))
+@click.argument("name", type=click.Choice(["bank", "course", "mistakes", "decisions"]))
 def schema(name: str) -> None:
     """Print a JSON Schema, for an editor to complete and check files."""
     from grader.bank.schema import json_schema

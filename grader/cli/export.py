@@ -21,9 +21,12 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
         from grader.integrations.gradescope import autograder_zip
 
         content = autograder_zip(assignment, read_roster(roster) if roster else None)
-        notes = ["Gradescope counts the submission that the student activates, so 'attempts' and 'keep' do not apply."]
-        notes *= bool(bank.attempts or bank.keep != "last")
-        if len(bank.variants) > 1 and not roster:
+        notes = []
+        if bank.attempts or bank.keep != "last":
+            notes.append(
+                "Gradescope counts the submission that the student activates, so 'attempts' and 'keep' do not apply."
+            )
+        if len(bank.variants) > 1 and not (roster or bank.course.roster):
             notes.append("Variants follow each student's email address. If you use other ids, pass --roster.")
     else:
         from grader.formats.moodle import moodle_xml
@@ -32,6 +35,9 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
         keys = assignment.keys(bank.variants, "mistakes")
         keys = [assignment.marker(key).key for key in keys]
         content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, assignment.data.handouts())
+    if bank.opens:
+        notes.append("The opening time is not carried. Set it there.")
+    assignment.note_in_use()
     out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, content)
     say(f"Wrote {out}.")

@@ -1,6 +1,7 @@
 """grader grade"""
 
 import gc
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,8 @@ import click
 
 from grader import Assignment, Graded, GraderError, read_roster
 from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
-from grader.reports.tables import GRADEBOOKS
+from grader.formats.gradebooks import GRADEBOOKS
+from grader.reports.disclosure import why_not_yet
 
 if TYPE_CHECKING:
     from grader.reports.results import Written
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 @click.argument("submissions", nargs=-1, required=True, type=PATH)
 @click.option("--out", type=PATH, help="Where to write.  [default: out/ and the bank's id; nowhere for one sheet]")
 @click.option("--reports/--no-reports", default=True, help="Write a page for each student.")
-@click.option("--roster", type=PATH, help="A table of the class, to find who is missing or unknown.")
+@click.option("--roster", type=PATH, help="A table of the class, if not the one that course.yaml names.")
 @click.option("--gradebook", multiple=True, type=click.Choice(list(GRADEBOOKS)), help="Also write this import file.")
 @reading_options
 def grade(
@@ -40,7 +42,8 @@ def grade(
     batch = assignment.read(*submissions, **reading)
     for source, reason, _ in batch.failures:
         warn(f"Not graded: {source}: {reason}")
-    if not batch.sheets:
+    # A server may hold no sheets, and yet have marks for work on paper.
+    if not batch.sheets and (batch.failures or not assignment.decisions.enrolled):
         raise GraderError("No submission could be read, so nothing was written.")
     graded = assignment.grade(batch, roster=people, figures=reports)
     for note in graded.notes:
@@ -53,7 +56,11 @@ def grade(
         say(assignment.report(graded.results[0], graded.level, text=True))
     if out and written:
         _summarise(graded, written, out)
-        paths = [("Class page", "index.html"), ("Grades", "grades.csv"), *[("Reports", "reports")] * reports]
+        if reports:
+            say(f"\n{_what_reports_show(assignment, graded)}")
+        paths = [("Class page", "index.html"), ("Grades", "grades.csv")]
+        if reports:
+            paths.append(("Reports", "reports"))
         paths += [(f"For {name.title()}", f"{name}.csv") for name in gradebook]
         say()
         say_table([(f"{label}:", out / name) for label, name in paths], indent="")
@@ -76,11 +83,19 @@ def _summarise(graded: Graded, written: "Written", out: Path) -> None:
         gained, lost = sum(each.gain > 0 for each in changes), sum(each.gain < 0 for each in changes)
         say(f"\nSince the last run, {gained:,} gained and {lost:,} lost:", bold=True)
         say_some([f"{c.student}: {c.before} → {c.after}: {c.why}" for c in changes], f"in {out / 'changes.csv'}")
-    if held := [f"{result.student}: {'; '.join(result.held)}" for result in graded.results if result.held]:
+    if held := [f"{result.student}: {'; '.join(map(str, result.held))}" for result in graded.results if result.held]:
         say(f"\nHeld back from the gradebooks until settled in the decisions file: {len(held):,}", bold=True)
         say_some(held, "on the class page")
     if graded.missing:
         say(f"\nMissing, with no submission: {len(graded.missing):,}", bold=True)
         say_some([f"{person.student} {person.name}" for person in graded.missing], "on the class page")
-    if graded.level == "receipt":
-        say("\nA deadline still lies ahead, so the reports are receipts. Run this again after it.")
+
+
+def _what_reports_show(assignment: Assignment, graded: Graded) -> str:
+    if graded.level == "full":
+        if assignment.bank.due or assignment.bank.practice:
+            return "The reports show the answers."
+        return "The reports show the answers. The bank has no deadline, so hand them out only when all work is in."
+    if reason := why_not_yet(assignment.grading(assignment.roster()).deadlines, datetime.now(UTC)):
+        return f"The reports are receipts, with no marks or answers. {reason} Run this again after that."
+    return "The reports are receipts, since late work earns points for ever. To end that, give 'late:' an 'until:'."

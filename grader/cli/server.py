@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader import Bank, GraderError, load_bank, read_roster
+from grader import Assignment, Bank, GraderError, Person, load_bank, read_roster
+from grader.bank.decisions import decisions_text
 from grader.cli.shared import PATH, data_option, say, warn
+from grader.course.notes import some
+from grader.course.renames import refuse_if_renamed
+from grader.course.roster import Roster
 from grader.errors import missing_extra
-from grader.files import printable
-from grader.reports.tables import cell, to_csv
+from grader.files import printable, shown
+from grader.output.spreadsheet import cell, to_csv
+from grader.submissions.stored import stored_rows
 
 if TYPE_CHECKING:
     from grader.server.store import Store
@@ -22,14 +27,16 @@ database_option = click.option(
 
 
 def _course_folder() -> Path:
-    if not all(map(find_spec, ("fastapi", "uvicorn", "sqlalchemy", "alembic", "itsdangerous"))):
+    if not all(
+        map(find_spec, ("fastapi", "uvicorn", "sqlalchemy", "alembic", "itsdangerous", "limits", "python_multipart"))
+    ):
         raise missing_extra("server")
     if not Path("questions").is_dir():
         raise GraderError("There is no questions/ here. Run this in the course folder.")
     return Path.cwd()
 
 
-def _store(database: str | None) -> "Store":
+def open_store(database: str | None) -> "Store":
     folder = _course_folder()
     from grader.server.store import Store
 
@@ -38,10 +45,15 @@ def _store(database: str | None) -> "Store":
     return store
 
 
-def _bank(path: Path) -> Bank:
-    bank = load_bank(path if path.suffix or path.is_file() else Path("questions", f"{path}.yaml"))
+def _open(path: Path) -> Bank:
+    """A bank of this course, by its path or its name."""
+    if not path.suffix and not path.is_file():
+        spellings = [Path("questions", f"{path}{ending}") for ending in (".yaml", ".yml")]
+        path = next(filter(Path.exists, spellings), spellings[0])
+    bank = load_bank(path)
     if bank.path.parent.resolve() != Path("questions").resolve():
         raise GraderError("The server serves only the banks in questions/. Move this one there.", str(path))
+    refuse_if_renamed(bank)
     return bank
 
 
@@ -65,7 +77,7 @@ def serve(port: int, host: str, rate: int, database: str | None, data: dict[str,
     from grader.server.app import create_app
 
     app = create_app(folder, database, data, rate)
-    say(f"Serving {', '.join(app.state.services.course.homeworks)} at http://{host}:{port}")
+    say(f"Serving {', '.join(app.state.services.course.banks)} at http://{host}:{port}")
     say(f"Students need links from `grader links`. Staff sign in at http://{host}:{port}/staff; see `grader staff`.")
     # An access log would hold the students' links.
     uvicorn.run(app, host=host, port=port, access_log=False, log_level="warning", ws="none", server_header=False)
@@ -73,27 +85,50 @@ def serve(port: int, host: str, rate: int, database: str | None, data: dict[str,
 
 @click.command()
 @click.argument("bank", type=PATH)
-@click.argument("roster", type=PATH)
+@click.argument("roster", type=PATH, required=False)
 @click.option("--base-url", required=True, metavar="URL", help="Where students reach the server.")
 @click.option("--replace", multiple=True, metavar="ID", help="Give this student a new link; the old one stops working.")
 @click.option("--contacts", is_flag=True, help="Add each student's name and email.")
 @database_option
 def links(
-    bank: Path, roster: Path, base_url: str, replace: tuple[str, ...], contacts: bool, database: str | None
+    bank: Path, roster: Path | None, base_url: str, replace: tuple[str, ...], contacts: bool, database: str | None
 ) -> None:
-    """Print each student's personal link, as CSV for a mail merge."""
+    """Print each student's personal link, as CSV for a mail merge. ROSTER defaults to that of course.yaml."""
     if not base_url.startswith(("http://", "https://")):
         raise click.BadParameter("start it with https:// or http://", param_hint="--base-url")
-    store, people = _store(database), read_roster(roster)
+    store, opened = open_store(database), _open(bank)
+    from grader.server.enrolling import issue_links
     from grader.server.identity import Links
+    from grader.server.opened import note_served
 
-    for student in set(replace) - {person.student for person in people}:
-        raise GraderError(f"'{student}' is not on this roster.", "--replace")
+    roster = roster or opened.course.roster
+    if roster is None:
+        raise click.UsageError("Give a ROSTER, or name one under 'roster:' in course.yaml.")
+    listed = read_roster(roster)
+    if opened.course.roster:
+        _require_on_roster(listed, opened.course.roster)
+    issued = issue_links(store, opened.id, listed, Path(shown(roster.absolute())).as_posix(), replace)
+    note_served(opened)
+    for row, person in zip(listed, issued.people, strict=True):
+        if row.student != person.student:
+            warn(f"'{row.student}' is enrolled as '{person.student}', and keeps that id, link and work.")
+    if dropped := [person.student for person in issued.dropped]:
+        warn(
+            f"{len(dropped)} student(s) have left {shown(roster)}: {some(dropped)}. "
+            "Their links have stopped working, and their work is kept. To undo that, list them again."
+        )
     signer = Links(store)
     rows = [("student", "link", "name", "email")]
-    for person, link in zip(people, store.enrol(_bank(bank).id, people, replace), strict=True):
+    for person, link in zip(issued.people, issued.links, strict=True):
         rows.append((cell(person.student), signer.url(base_url, link), cell(person.name), cell(person.email)))
-    _print_file(to_csv(row[: 4 if contacts else 2] for row in rows))
+    _print_file(to_csv(rows if contacts else [row[:2] for row in rows]))
+
+
+def _require_on_roster(people: list[Person], course_roster: Path) -> None:
+    roster = Roster(read_roster(course_roster))
+    if strangers := [each.student for each in people if not roster.with_id(each.student)]:
+        message = f"Only those on the course's roster can submit. Add {some(strangers)} to it."
+        raise GraderError(message, shown(course_roster))
 
 
 @click.command()
@@ -101,23 +136,24 @@ def links(
 @database_option
 def staff(replace: bool, database: str | None) -> None:
     """Print the secret with which staff sign in."""
-    say(_store(database).secret("staff", replace))
+    say(open_store(database).secret("staff", replace))
 
 
 @click.command()
 @click.argument("bank", type=PATH)
-@click.option("--decisions", is_flag=True, help="Print the staff's decisions instead, for `grade --decisions`.")
+@click.option(
+    "--decisions", is_flag=True, help="Print the roster and the staff's decisions instead, for `grade --decisions`."
+)
 @database_option
 def responses(bank: Path, decisions: bool, database: str | None) -> None:
     """Print every stored submission, as a table for `grader grade`."""
-    store, opened = _store(database), _bank(bank)
-    from grader.bank.decisions import load_decisions
-    from grader.server.homework import with_actions
-    from grader.server.responses import decisions_file, responses_table
+    store, opened = open_store(database), _open(bank)
+    from grader.server.handover import class_roster, portable_decisions, stored_grading, stored_sheets
 
-    actions = store.actions(opened.id)
+    roster = class_roster(store, read_roster(opened.course.roster) if opened.course.roster else None)
     if decisions:
-        return _print_file(decisions_file(with_actions(opened, load_decisions(opened), actions)))
-    _print_file(responses_table(opened, store.submissions(opened.id)))
-    if any(action["kind"] != "release" for action in actions):
-        warn("Staff have given marks or extensions on the server. To grade with them, also save --decisions.")
+        _print_file(decisions_text(portable_decisions(stored_grading(store, Assignment(opened), roster))))
+        return
+    rows = stored_rows(opened, stored_sheets(store, opened.id, roster))
+    _print_file(to_csv(list(map(cell, row)) for row in rows))
+    warn("To grade these as the server does, with its roster and the staff's actions, also save --decisions.")

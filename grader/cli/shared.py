@@ -51,14 +51,20 @@ data_option = click.option(
 )
 
 
+def running_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Where the reference runs, for `make_runner`."""
+    cluster = click.option("--cluster", metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+    jobs = click.option("--jobs", type=click.IntRange(min=1), help="Runs at a time.  [default: all cores]")
+    return jobs(cluster(command))
+
+
 def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
     """Take BANK and the options for building its key, and pass the opened assignment on."""
 
     @click.argument("bank", type=PATH)
     @data_option
     @click.option("--decisions", type=PATH, help="Staff decisions, if not BANK.decisions.yaml beside the bank.")
-    @click.option("--jobs", type=click.IntRange(min=1), help="Runs at a time.  [default: all cores]")
-    @click.option("--cluster", metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
+    @running_options
     @wraps(command)
     def opened(
         bank: Path,
@@ -74,22 +80,25 @@ def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
     return opened
 
 
+def date_and_encoding_options(command: Callable[..., None]) -> Callable[..., None]:
+    dates = click.option(
+        "--day-first/--month-first", default=None, help="How to read 3/2/2027, if the file cannot tell."
+    )
+    encoding = click.option("--encoding", callback=_encoding, help="If not UTF-8, UTF-16 or Windows-1252.")
+    return encoding(dates(command))
+
+
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """How to read submissions. The command gets them as `**reading`, for `Assignment.read`."""
-    for option in (
-        click.option("--day-first/--month-first", default=None, help="How to read 3/2/2027, if the file cannot tell."),
-        click.option("--encoding", callback=_encoding, help="If not UTF-8, UTF-16 or Windows-1252."),
-        click.option(
-            "--column",
-            "columns",
-            multiple=True,
-            metavar="ID=HEADER",
-            callback=pairs,
-            help="The column that holds a question, 'student' or 'submitted'.",
-        ),
-    ):
-        command = option(command)
-    return command
+    columns = click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ID=HEADER",
+        callback=pairs,
+        help="The column that holds a question, 'student' or 'submitted'.",
+    )
+    return columns(date_and_encoding_options(command))
 
 
 def _encoding(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:

@@ -1,23 +1,28 @@
-"""The one place that joins the stages, and decides which runs of the reference are needed."""
+"""One bank with its key and the staff's decisions: what a program opens in order to grade."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.bank import Bank, load_bank
 from grader.bank.decisions import Decisions, load_decisions
-from grader.bank.variants import Lottery
-from grader.course.roster import Roster, identify
-from grader.diagnosis.marker import DiagnosingMarker
+from grader.bank.times import spelled_time
+from grader.course.enrolment import enrol
+from grader.course.grading import Grading
+from grader.course.markers import Markers
+from grader.course.renames import note_in_use, refuse_if_renamed
+from grader.course.roster import Roster
+from grader.errors import GraderError
 from grader.key.build import Depth, KeyBuilder
 from grader.key.keys import Keys
 from grader.marking.marker import Marker
-from grader.marking.policy import Policy, with_accepted, without_dropped
+from grader.marking.policy import without_dropped
 from grader.records import Answer, Batch, Graded, Key, Level, Person, Result, Sheet, Variant
+from grader.reports.disclosure import level_at
 from grader.runs.runner import Runner
-from grader.submissions import SubmissionReader
+from grader.submissions import SubmissionReader, read_roster
 
 if TYPE_CHECKING:
     from grader.reports.results import Written
@@ -38,8 +43,15 @@ class Assignment:
         runner: Runner | None = None,
         keys: Iterable[Key] = (),
     ) -> None:
-        """`keys` were built elsewhere; with them, the reference is not needed."""
+        """
+        :param bank: The bank, or the path of its file.
+        :param data: Files to use in place of those under the bank's `data:`, by name.
+        :param decisions: The staff's decisions, if not those in the file beside the bank.
+        :param runner: Says where the reference runs, and on how many cores.
+        :param keys: Keys that were built elsewhere. With them, the reference is not needed.
+        """
         bank = bank if isinstance(bank, Bank) else load_bank(bank)
+        refuse_if_renamed(bank)
         if not isinstance(decisions, Decisions):
             decisions = load_decisions(bank, Path(decisions) if decisions else None)
         self.decisions = decisions
@@ -47,9 +59,9 @@ class Assignment:
         self.runner = runner or Runner()
         self.key_set = Keys(self.bank, data or {}, self.runner, list(keys))
         self.data = self.key_set.data
+        self.markers = Markers(self.bank, self.key_set, decisions)
         #: A student's variant, from their id.
-        self.variant = Lottery(bank)
-        self._marker = cache(lambda key: DiagnosingMarker(self.bank, with_accepted(key, self.decisions)))
+        self.variant = self.markers.variant
 
     @property
     def builder(self) -> KeyBuilder | None:
@@ -68,10 +80,10 @@ class Assignment:
         return self.keys(self.variants(student)[:1], depth)[0]
 
     def marker(self, key: Key) -> Marker:
-        return self._marker(key)
+        return self.markers.for_key(key)
 
     def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
-        """One set of answers, marked and diagnosed, with no course policy applied."""
+        """One set of answers by question id, marked and diagnosed, with no course policy applied."""
         return self.marker(self.key(student))(Sheet(student, answers))
 
     def read(
@@ -81,8 +93,25 @@ class Assignment:
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
     ) -> Batch:
-        """The sheets in these files, folders and zips."""
+        """The sheets in these files, folders and zips.
+
+        :param encoding: That of text files, if not UTF-8, UTF-16 or Windows-1252.
+        :param columns: The header of the column that holds a question, `student` or `submitted`.
+        :param day_first: How to read 3/2/2027, if the file cannot tell.
+        """
         return SubmissionReader(self.bank, encoding=encoding, columns=columns, day_first=day_first).read(paths)
+
+    def roster(self, listed: Iterable[Person] | None = None) -> Roster | None:
+        """The class: those `listed`, or else the course's roster, under the ids that they are enrolled with."""
+        if listed is None and self.bank.course.roster:
+            listed = read_roster(self.bank.course.roster)
+        enrolled = [Person(**asdict(each)) for each in self.decisions.enrolled]
+        if listed is not None:
+            return Roster(enrol(enrolled, list(listed)).everyone)
+        return Roster(enrolled) if enrolled else None
+
+    def grading(self, roster: Roster | None) -> Grading:
+        return Grading(self.bank, self.markers, self.decisions, roster)
 
     def grade(
         self,
@@ -92,70 +121,57 @@ class Assignment:
         now: datetime | None = None,
         figures: bool = True,
     ) -> Graded:
-        """A result for each student, under the course's policy. Only reports need the `figures`."""
-        people = None if roster is None else Roster(roster)
-        resolve = people.student if people else str
-        policy = Policy(self.bank, self.decisions, resolve)
-        sheets, doubts = identify(batch.sheets, people, self.decisions.ids)
-        failures = [
-            each._replace(student=resolve(self.decisions.ids.get(each.student, each.student)))
-            for each in batch.failures
-        ]
-        for failure in failures:
-            doubts.setdefault(failure.student, f"handed in {failure.source}, which cannot be read")
-        # Staff may have marked work that is on paper, or in a file that cannot be read.
-        for student in policy.overrides.keys() - sheets.keys():
-            if person := (people and people.people.get(student)) or (student in doubts and Person(student)):
-                sheets[student] = [Sheet(student, {}, "marked by staff", *person[1:4])]
-        markers = self._markers_for(sheets, figures)
-        results = [policy.result(sheets[each], markers[each], doubts.get(each, "")) for each in sorted(sheets)]
+        """A result for each student, under the course's policy.
 
-        notes = [*batch.notes, *policy.notes(sheets)]
-        notes += dict.fromkeys(
-            note for marker in dict.fromkeys(markers.values()) for note in marker.key.failed_mistakes
-        )
-        missing = (
-            [p for p in people.people.values() if p.student not in sheets and p.student not in doubts] if people else []
-        )
-        return Graded(results, failures, missing, notes, policy.level(now or datetime.now(UTC)))
+        :param batch: The sheets, from `read`.
+        :param roster: The class, if not the one that course.yaml names.
+        :param now: The time by which to judge whether the bank has closed.
+        :param figures: Whether to draw the reference's figures, which only reports show.
+        """
+        graded = self.grading(self.roster(roster)).everyone(batch, now or datetime.now(UTC), figures)
+        self.note_in_use()
+        return graded
 
-    def grade_student(self, sheets: list[Sheet], policy: Policy) -> Result:
-        """One known student's sheets, under a policy that was set up for the whole class."""
-        student = sheets[0].student
-        return policy.result(sheets, self._markers_for({student: sheets}, True)[student])
-
-    def _markers_for(self, sheets: Mapping[str, list[Sheet]], figures: bool) -> dict[str, Marker]:
-        if len(self.bank.variants) == 1:
-            return dict.fromkeys(sheets, self.marker(self.key()))
-        groups: dict[int, list[str]] = {}
-        for student in sorted(sheets):
-            groups.setdefault(id(self.variant(student)), []).append(student)
-        variants = [self.variant(students[0]) for students in groups.values()]
-        # Mistakes and harmless edits cost dozens of runs, and matter only where an answer is not right.
-        doubtful = [
-            key.variant
-            for key, students in zip(self.keys(variants, "answers"), groups.values(), strict=True)
-            if any(self.marker(key).finds_fault(sheet) for student in students for sheet in sheets[student])
-        ]
-        self.keys(doubtful, "mistakes")
-        keys = self.keys(variants, "figures" if figures and self.bank.names_figures else "answers")
-        return {s: self.marker(key) for key, students in zip(keys, groups.values(), strict=True) for s in students}
+    def note_in_use(self) -> None:
+        """Call it when students meet the bank, so that a later change of its id cannot pass unnoticed."""
+        if len(self.bank.variants) > 1 or self.decisions != Decisions():
+            note_in_use(self.bank)
 
     def write(
         self, graded: Graded, out: str | Path, *, reports: bool = True, gradebooks: Iterable[str] = ()
     ) -> "Written":
-        """grades.csv, results.jsonl, the class page, the reports, and gradebooks for `canvas` or `moodle`."""
+        """Write grades.csv, results.jsonl and the class page into the folder `out`.
+
+        :param reports: Whether to write a page for each student too.
+        :param gradebooks: The import files to write: `canvas`, `moodle` or both.
+        """
         from grader.reports.results import write_results
 
         return write_results(self.bank, graded, out, reports, gradebooks)
 
+    def require_open(self) -> None:
+        """A page that has left our hands cannot wait for `opens:`, so none is made before then."""
+        if self.bank.opens and not self.bank.is_open(datetime.now(UTC)):
+            raise GraderError(
+                f"This bank opens on {spelled_time(self.bank.opens, self.bank.zone)}, and nothing of it may show "
+                "before. Try again then, or set 'opens: null'.",
+                self.bank.where("opens"),
+            )
+
     def render(
         self, out: str | Path, *, student: str | None = None, server: str = "", variants: int = PRACTICE_VARIANTS
     ) -> list[str]:
-        """A quiz for a course site, and notes for its author. The key is built only for a practice bank."""
+        """Write a quiz for a course site into the folder `out`, and return notes for its author.
+
+        :param student: Render this student's variant alone.
+        :param server: The address of the `grader serve` to which it submits.
+        :param variants: The most variants that a practice quiz carries.
+        """
         from grader.quiz.page import write_quiz
         from grader.quiz.practice_key import PracticeKey
 
+        self.require_open()
+        self.note_in_use()
         chosen = self.variants(student)
         key, notes = None, []
         if self.bank.practice:
@@ -169,10 +185,11 @@ class Assignment:
         return notes
 
     def report(self, result: Result, level: Level | None = None, *, text: bool = False) -> str:
-        """A student's feedback, as a page or as text. The level defaults to what the deadlines allow now."""
+        """A student's feedback, as a page or as `text`. The level defaults to what the deadlines allow now."""
         from grader.output.templating import template_faults
         from grader.reports.reporter import Reporter
 
-        reporter = Reporter(self.bank, level or Policy(self.bank, self.decisions).level(datetime.now(UTC)))
+        level = level or level_at(self.grading(None).deadlines, datetime.now(UTC), by_staff=True)
+        reporter = Reporter(self.bank, level)
         with template_faults():
             return reporter.text(result) if text else reporter.page(result)

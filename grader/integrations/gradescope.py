@@ -5,29 +5,54 @@ import json
 import pickle
 import zipfile
 from collections.abc import Iterable
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import fields, replace
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.bank import Bank
+from grader.bank.decisions import Decisions, Enrolled
 from grader.course.assignment import Assignment
 from grader.output.templating import environment
 from grader.questions.base import as_text
-from grader.records import Batch, Person, Sheet, rounded
+from grader.records import Batch, Key, Person, Sheet, rounded
+from grader.reports.disclosure import level_at
 from grader.submissions import SubmissionReader
 
+#: The libraries that marking imports. The key is in the zip, so no scientific one is needed.
 _MARKING_NEEDS = (
-    "beautifulsoup4 jinja2 latex2mathml markdown-it-py mdit-py-plugins python-calamine python-dateutil pyyaml tzdata"
+    "beautifulsoup4",
+    "jinja2",
+    "latex2mathml",
+    "markdown-it-py",
+    "mdit-py-plugins",
+    "python-calamine",
+    "python-dateutil",
+    "pyyaml",
+    "tzdata",
 )
 
 
-def autograder_zip(assignment: Assignment, roster: Iterable[Person] | None) -> bytes:
-    bank = assignment.bank
-    # Paths belong to this machine, and a Windows one cannot be unpickled elsewhere.
-    portable = {**vars(replace(bank, reference=None, places={}, inputs={}, data={}, files=[])), "path": None}
-    frozen = (portable, assignment.keys(bank.variants), assignment.decisions, roster and list(roster))
+class _Packed(NamedTuple):
+    """All that grading needs, with no path in it: one from Windows cannot be unpickled elsewhere."""
+
+    bank_fields: dict[str, Any]
+    keys: list[Key]
+    decisions: Decisions
+
+
+def autograder_zip(assignment: Assignment, listed: Iterable[Person] | None) -> bytes:
+    """`listed` is the class, if not the roster that course.yaml names."""
+    bank, roster = assignment.bank, assignment.roster(listed)
+    course = replace(bank.course, roster=None)
+    portable = replace(bank, course=course, reference=None, places={}, inputs={}, data={}, files=[])
+    enrolled = [Enrolled(**person._asdict()) for person in roster.people.values()] if roster else []
+    packed = _Packed(
+        bank_fields={each.name: getattr(portable, each.name) for each in fields(Bank) if each.name != "path"},
+        keys=assignment.keys(bank.variants),
+        decisions=replace(assignment.decisions, enrolled=enrolled),
+    )
     templates, buffer = Path(str(files("grader_templates"))), io.BytesIO()
     feedback_template = environment(bank).globals["asset"]("feedback.txt")  # type: ignore[operator]
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -35,8 +60,8 @@ def autograder_zip(assignment: Assignment, roster: Iterable[Person] | None) -> b
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, 0o100755 << 16
             archive.writestr(script, (templates / "integrations" / "gradescope" / name).read_text())
-        archive.writestr("requirements.txt", _MARKING_NEEDS.replace(" ", "\n"))
-        archive.writestr("assignment.pickle", pickle.dumps(frozen))
+        archive.writestr("requirements.txt", "\n".join(_MARKING_NEEDS))
+        archive.writestr("assignment.pickle", pickle.dumps(packed._asdict()))
         for path in sorted(Path(__file__).parents[1].rglob("*.py")):
             archive.write(path, path.relative_to(Path(__file__).parents[2]).as_posix())
         archive.writestr("grader_templates/__init__.py", "")
@@ -45,8 +70,9 @@ def autograder_zip(assignment: Assignment, roster: Iterable[Person] | None) -> b
 
 
 def autograde(root: Path) -> dict[str, Any]:
-    fields, keys, decisions, roster = pickle.loads((root / "source" / "assignment.pickle").read_bytes())
-    assignment = Assignment(Bank(**fields | {"path": root / "source" / "bank.yaml"}), decisions=decisions, keys=keys)
+    packed = _Packed(**pickle.loads((root / "source" / "assignment.pickle").read_bytes()))
+    bank = Bank(path=root / "source" / "bank.yaml", **packed.bank_fields)
+    assignment = Assignment(bank, decisions=packed.decisions, keys=packed.keys)
     metadata_file = root / "submission_metadata.json"
     metadata = json.loads(metadata_file.read_bytes()) if metadata_file.exists() else {}
     user = (metadata.get("users") or [{}])[0]
@@ -61,9 +87,12 @@ def autograde(root: Path) -> dict[str, Any]:
         return {"score": 0, "output": "\n".join([f"NOT GRADED. {found}", *reasons]), "extra_data": {"held": [found]}}
 
     # Classmates whom staff marked on paper get results too.
-    results = assignment.grade(Batch(batch.sheets, [], []), roster=roster).results
-    result = next(each for each in results if each.sheet.source == batch.sheets[0].source)
-    hidden = "visible" if assignment.bank.practice else "after_published"
+    grades = assignment.grade(Batch(batch.sheets, [], [])).grades
+    result = next(each.result for each in grades if each.result and each.result.sheet.source == batch.sheets[0].source)
+    holds = list(map(str, result.held))
+    # Gradescope's "publish" is the staff's release. What students may see without one shows at once.
+    level = level_at(assignment.grading(assignment.roster()).deadlines, datetime.now(UTC), by_staff=False)
+    hidden = "visible" if level == "full" and bank.practice else "after_published"
     tests: list[dict[str, Any]] = [
         {
             "name": "What we received",
@@ -84,16 +113,14 @@ def autograde(root: Path) -> dict[str, Any]:
         for number, (question, mark) in enumerate(zip(assignment.bank.questions, result.marks.values(), strict=True), 1)
         if question.points
     ]
-    if result.held:
-        tests.append(
-            {"name": "NEEDS REVIEW", "status": "failed", "output": "\n".join(result.held), "visibility": "hidden"}
-        )
+    if holds:
+        tests.append({"name": "NEEDS REVIEW", "status": "failed", "output": "\n".join(holds), "visibility": "hidden"})
     return {
         "score": rounded(result.score),
         "visibility": hidden,
         "stdout_visibility": "hidden",
         "test_output_format": "text",
-        "extra_data": {"held": result.held},
+        "extra_data": {"held": holds},
         "tests": tests,
     }
 

@@ -44,6 +44,7 @@ class Quiz:
     ) -> None:
         """`student` picks the variant. Without one, a practice bank shows its first, and a graded bank asks."""
         self._assignment, self._student = Assignment(bank, data=data), student
+        self._assignment.require_open()
         self.bank = self._assignment.bank
         self._answers: dict[str, Answer] = {}
 

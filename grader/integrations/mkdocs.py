@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
 from grader.bank import Bank, load_bank
+from grader.bank.times import spelled_time
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.files import shown
@@ -40,6 +43,7 @@ class QuizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         #: By the folder of the site that it goes to.
         self._embedded: dict[str, Bank] = {}
+        self._unopened: list[Bank] = []
 
     # Before any plugin that would turn a notebook or a script into a page.
     @event_priority(100)
@@ -56,6 +60,9 @@ class QuizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             if not named:
                 return tag[0]
             bank = load_bank(_find(unescape("".join(named.groups(""))), page, config))
+            if bank.opens and not bank.is_open(datetime.now(UTC)):
+                self._unopened.append(bank)
+                return f"<p>This quiz opens on {spelled_time(bank.opens, bank.zone)}.</p>"
             folder = f"quizzes/{file_names([bank.id])[bank.id]}"
             other = self._embedded.setdefault(folder, bank)
             if other.path != bank.path:
@@ -70,7 +77,7 @@ class QuizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
         """Only now are the banks known that pages embed from elsewhere, and nothing has been copied yet."""
-        for bank in self._embedded.values():
+        for bank in (*self._embedded.values(), *self._unopened):
             _withhold(bank, files)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
@@ -93,11 +100,16 @@ def _find(name: str, page: Page, config: MkDocsConfig) -> Path:
 
 
 def _withhold(bank: Bank, files: Files) -> None:
-    secrets = secret_files(bank)
-    for file in list(files) if secrets else ():
+    if not bank.is_open(datetime.now(UTC)):
+        # Until it opens, even a practice bank and the files that students will be given are secret.
+        secrets = secret_files(replace(bank, practice=False, files=[]))
+        secrets |= {Path(name).resolve() for name in bank.files}
+    else:
+        secrets = secret_files(bank)
+    for file in list(files):
         path = Path(file.abs_src_path).resolve() if file.abs_src_path else None
         if path and not secrets.isdisjoint((path, *path.parents)):
-            log.info(f"{file.src_uri} stays out of the site: it belongs to the graded bank '{bank.id}'.")
+            log.info(f"{file.src_uri} stays out of the site: it belongs to the bank '{bank.id}'.")
             files.remove(file)
 
 

@@ -8,18 +8,16 @@ from typing import Any
 from grader.bank import Bank
 from grader.errors import Unreadable
 from grader.questions import AnyQuestion
-from grader.questions.base import as_text
-from grader.questions.typed import visible, without_grouping_points
+from grader.questions.base import as_text, is_blank
+from grader.questions.typed import without_grouping_points
 from grader.records import Answer, Key, Mark, Points, Result, Sheet, Status, exact
 
 MAX_ANSWER_LENGTH = 50_000
 #: How many distinct answers or sheets a cache holds. It is bounded for a server's sake.
 REMEMBERED = 50_000
 FAULTY: tuple[Status, ...] = ("wrong", "partial")
-
-
-def is_blank(answer: Answer) -> bool:
-    return not visible(answer) if isinstance(answer, str) else all(map(is_blank, answer))
+#: Only a person can give these answers their points.
+UNSETTLED: tuple[Status, ...] = ("unreadable", "needs_review")
 
 
 def read(question: AnyQuestion, answer: Answer, decimal_comma: bool) -> tuple[Mark, Any]:

@@ -1,233 +1,197 @@
-"""Course policy: deadlines, repeat submissions, and what staff decided."""
+"""One student's result from all of their sheets, under the bank's policy and what staff decided."""
 
-import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
+from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
-from itertools import groupby
 
 from grader.bank import Bank
 from grader.bank.decisions import Decisions, Override
-from grader.bank.variants import Lottery, in_words
+from grader.bank.variants import in_words
 from grader.errors import did_you_mean
-from grader.marking.marker import FAULTY, total
-from grader.questions.base import as_text
-from grader.records import Key, Level, Mark, Points, Result, Sheet, Status, exact, rounded
+from grader.marking.attempts import candidates, order_matters
+from grader.marking.deadlines import Deadlines
+from grader.marking.marker import UNSETTLED, total
+from grader.marking.staff_marks import unclear_marks, with_staff_marks
+from grader.records import Adjustment, AdjustmentKind, Hold, HoldKind, Key, Mark, Points, Result, Sheet, exact, rounded
 
-SAY_WHO = "say who it is under 'ids:'"
-UNSETTLED = {"unreadable": "is unreadable", "needs_review": "needs review"}
-_WHICH = {"last": "the last", "first": "the first", "best": "the best"}
+_EXCUSED = Adjustment(AdjustmentKind.EXCUSED, "Excused: this does not count towards the course.")
 
 
 def without_dropped(bank: Bank, decisions: Decisions) -> Bank:
+    """The bank, with no points for the questions that staff dropped."""
     if not decisions.drop:
         return bank
-    return replace(bank, questions=[replace(q, points=q.points * (q.id not in decisions.drop)) for q in bank.questions])
+    questions = [replace(each, points=Decimal(0)) if each.id in decisions.drop else each for each in bank.questions]
+    return replace(bank, questions=questions)
 
 
 def with_accepted(key: Key, decisions: Decisions) -> Key:
+    """The key, with the further answers that staff accept."""
+    if not decisions.accept:
+        return key
     accepted = dict(key.accepted)
     for each in decisions.accept:
         if each.question in accepted:
             accepted[each.question] = [*accepted[each.question], each.answer]
-    return replace(key, accepted=accepted) if decisions.accept else key
+    return replace(key, accepted=accepted)
 
 
 class Policy:
-    """`resolve` turns an id that staff wrote into the student's own."""
-
     def __init__(self, bank: Bank, decisions: Decisions, resolve: Callable[[str], str] = str) -> None:
+        """`resolve` turns an id that staff wrote, such as an email address, into the student's own."""
         self.bank, self.decisions = bank, decisions
-        self.extensions = {resolve(student): time for student, time in decisions.extensions.items()}
+        self.excused = set(map(resolve, decisions.excused))
+        extensions = {resolve(student): time for student, time in decisions.extensions.items()}
+        shown = {resolve(student): time for student, time in decisions.shown.items()}
+        self.deadlines = Deadlines(bank, extensions, decisions.released, shown)
         self.overrides: dict[str, list[Override]] = {}
         for override in decisions.marks:
             self.overrides.setdefault(resolve(override.student), []).append(override)
         self._graded = [question.id for question in bank.questions if question.points]
-        self._dropped = tuple(f"The question '{name}' was dropped for everyone." for name in decisions.drop)
-
-    @cached_property
-    def _lottery(self) -> Lottery:
-        return Lottery(self.bank)
-
-    def deadline(self, student: str) -> datetime | None:
-        return self.bank.due and max(self.bank.due, self.extensions.get(student, self.bank.due))
-
-    def closes(self, student: str) -> datetime | None:
-        """When this student's work is no longer accepted, if ever."""
-        deadline, late = self.deadline(student), self.bank.late
-        if deadline is None or late is None:
-            return deadline
-        return late.until and max(deadline, late.until)
-
-    def last_deadline(self) -> datetime | None:
-        times = (self.bank.due, self.bank.late.until if self.bank.late else None, *self.extensions.values())
-        return max(filter(None, times), default=None)
-
-    def level(self, now: datetime) -> Level:
-        last = self.last_deadline()
-        return "receipt" if last and now <= last and not self.bank.practice else "full"
-
-    def time(self, sheet: Sheet) -> datetime | None:
-        time = sheet.submitted
-        if time is None or time.tzinfo:
-            return time
-        return time.replace(tzinfo=self.bank.due.tzinfo if self.bank.due else UTC)
-
-    def days_late(self, sheet: Sheet) -> int:
-        deadline = self.deadline(sheet.student)
-        if deadline is None or (time := self.time(sheet)) is None:
-            return 0
-        return max(0, math.ceil((time - deadline) / timedelta(days=1)))
-
-    def result(self, sheets: Sequence[Sheet], mark: Callable[[Sheet], Result], doubt: str = "") -> Result:
-        """One student's result, from all of their sheets."""
-        if len(sheets) == 1:
-            return self._settle(mark(sheets[0]), [], [doubt] if doubt else [])
-        held = [doubt] if doubt else []
-        pool, note = self._eligible(sheets, backwards=False)
-        # Where the order of some sheets is unknown, it matters only if the other order ends differently.
-        ends = [
-            [(sheet.answers, self.days_late(sheet)) for sheet in self._kept(each)]
-            for each in (pool, self._eligible(sheets, backwards=True)[0])
+        self._dropped = [
+            Adjustment(AdjustmentKind.DROPPED_QUESTION, f"The question '{name}' was dropped for everyone.")
+            for name in decisions.drop
         ]
-        if any(end not in ends[1] for end in ends[0]):
-            held.append("has different sheets, and no times to order them by; remove all but one, or set the score")
-        results = [self._settle(mark(sheet), [note], [*held]) for sheet in self._kept(pool)]
+
+    def result(self, sheets: Sequence[Sheet], mark: Callable[[Sheet], Result], holds: Sequence[Hold] = ()) -> Result:
+        """`holds` were found before marking, such as a doubt about whose sheets these are."""
+        if len(sheets) == 1:
+            return self._settle(mark(sheets[0]), [], [*holds])
+        kept, note = candidates(sheets, self.deadlines)
+        marked = list(map(mark, kept))
+        holds = [*holds, *unclear_marks(marked, self.overrides.get(sheets[0].student, []))]
+        if order_matters(sheets, self.deadlines):
+            reason = "has different sheets, and no times to order them by; remove all but one, or set the score"
+            holds.append(Hold(HoldKind.ORDER, reason))
+        results = [self._settle(each, [note], [*holds]) for each in marked]
+        if len(results) == 1:
+            return results[0]
         best = max(reversed(results), key=lambda each: each.score)
-        return best._replace(latest=results[-1]) if len(results) > 1 else best
+        # A sheet that staff have yet to look at may turn out to be the best, so it goes to them first.
+        rivals = [each for each in results if each.held and self._most_it_could_earn(each) > best.score]
+        counted = rivals[-1] if rivals and not best.held else best
+        return counted._replace(latest=results[-1])
 
-    def _kept(self, pool: list[Sheet]) -> list[Sheet]:
-        return {"last": pool[-1:], "first": pool[:1], "best": pool}[self.bank.keep]
+    def score_for_nothing(self, student: str, now: datetime) -> Points | None:
+        """What staff give a student who handed in nothing. None if they give nothing, or it is too early."""
+        if self.decisions.missing is None or student in self.excused or not self.bank.is_open(now):
+            return None
+        if self.deadlines.closes(student) and not self.deadlines.has_closed(student, now):
+            return None
+        return exact(Fraction(self.decisions.missing) * self.bank.max_score)
 
-    def _eligible(self, sheets: Sequence[Sheet], backwards: bool) -> tuple[list[Sheet], str]:
-        """The sheets that may count, oldest first, and a note on them. Untimed rows of one table stay in order."""
-        ordered = sorted(
-            sheets, key=lambda s: (repr(sorted(s.answers.items())) if s.submitted else "", _file(s)), reverse=backwards
-        )
-        ordered.sort(key=lambda sheet: (bool(sheet.submitted) != backwards, self.time(sheet) or 0))
-        # Sending the same answers again uses no attempt.
-        attempts = [next(repeats) for _, repeats in groupby(ordered, lambda sheet: sheet.answers)]
-        allowed = attempts[: self.bank.attempts]
-        on_time = [sheet for sheet in allowed if not self.days_late(sheet) and not sheet.flagged_late]
-        note = f"Of {len(sheets)} submissions, {_WHICH[self.bank.keep]}"
-        note += " on time" * (0 < len(on_time) < len(allowed))
-        note += f" of the {len(allowed)} allowed" * (len(allowed) < len(attempts))
-        return on_time or [sheet for sheet in allowed if not self._too_late(sheet)] or allowed, f"{note} counts."
+    def for_nothing(self, blank: Result, now: datetime) -> Result:
+        """What is shown to a student who handed in nothing. `blank` is the result of an empty sheet."""
+        score = self.score_for_nothing(blank.student, now)
+        if score is None:
+            adjustment = Adjustment(AdjustmentKind.NO_SCORE, "Nothing was handed in, so nothing was marked.")
+        else:
+            adjustment = Adjustment(AdjustmentKind.MISSING, f"Nothing was handed in, which counts as {rounded(score)}.")
+        return blank._replace(score=score or 0, adjustments=(*blank.adjustments, adjustment))
 
-    def notes(self, sheets: Mapping[str, Sequence[Sheet]]) -> Iterator[str]:
-        """What staff should know about how the policy was applied to each student's sheets."""
-        if repeated := [student for student, own in sheets.items() if len(own) > 1]:
-            which = f"{_WHICH[self.bank.keep]}{' on time' if self.bank.due else ''}"
-            yield f"{len(repeated)} student(s) submitted more than once, and {which} counts: {_some(repeated)}."
-        if absent := sorted((self.overrides.keys() | self.extensions.keys()) - sheets.keys()):
-            yield f"Staff decisions name {len(absent)} student(s) with no submission here: {_some(absent)}."
-        if extended := [student for student in self.extensions if self.deadline(student) != self.bank.due]:
-            yield f"{len(extended)} student(s) have an extension: {_some(extended)}."
-        if self.bank.due:
-            times = [sheet.submitted for own in sheets.values() for sheet in own]
-            if untimed := times.count(None):
-                yield f"{untimed} submission(s) carry no time, and count as on time unless an LMS calls them late."
-            if any(time and not time.tzinfo for time in times):
-                yield f"Times without a zone were read in that of the deadline, UTC{self.bank.due:%z}."
+    def _most_it_could_earn(self, result: Result) -> Points:
+        if any(hold.kind is not HoldKind.ANSWER for hold in result.held):
+            return result.max_score
+        return result.score + sum(self.bank.by_id[name].worth for name in self._unsettled(result.marks))
 
-    def _too_late(self, sheet: Sheet) -> bool:
-        closes, time = self.closes(sheet.student), self.time(sheet)
-        return bool(closes and time and time > closes)
+    def _unsettled(self, marks: Mapping[str, Mark]) -> list[str]:
+        return [name for name in self._graded if marks[name].status in UNSETTLED]
 
-    def _settle(self, result: Result, notes: list[str], held: list[str]) -> Result:
+    def _settle(self, result: Result, notes: list[str], holds: list[Hold]) -> Result:
+        """One marked sheet, with all that changes its score or holds it back."""
         sheet, marks, score = result.sheet, result.marks, result.score
         overrides = self.overrides.get(result.student, [])
+        adjustments = self._dropped.copy()
         if overrides or self.decisions.mistakes or self.decisions.unreadable is not None:
-            marks = self._decided(result, overrides)
-            score = total(marks.values())
-        # Doubt about who it is outlasts a final score; the reasons below do not.
-        open_points = [
-            f"'{name}' {UNSETTLED[mark.status]}"
-            for name in self._graded
-            if (mark := marks[name]).status in UNSETTLED and not mark.comment
-        ]
+            decided = with_staff_marks(result, self.bank, self.decisions, overrides)
+            marks, score = decided.marks, total(decided.marks.values())
+            adjustments += decided.adjustments
+            holds += decided.holds
+        for name in self._unsettled(marks):
+            problem = "is unreadable" if marks[name].status == "unreadable" else "needs review"
+            holds.append(Hold(HoldKind.ANSWER, f"'{name}' {problem}"))
         if not sheet.answers.keys() <= marks.keys():
-            self._stray_answers(sheet, marks, notes, open_points)
-        claimed = sheet.variant
-        if claimed is None and sheet.typed_id and any(mark.status in FAULTY for mark in marks.values()):
-            claimed = self._lottery(sheet.typed_id)  # The quiz page goes by the id as it was typed.
-        if claimed is not None and claimed != result.key.variant:
-            theirs, assigned = (in_words(each) or "none" for each in (claimed, result.key.variant))
-            open_points.append(f"needs review: answered the variant {theirs}, but was assigned {assigned}")
-        adjustments = self._dropped
-        if self.bank.due and (share := self._lateness(sheet, notes, open_points)):
-            adjustments += (f"Late penalty: {rounded(share * 100)}% of {rounded(score)} points.",)
-            score = exact(score * (1 - share))
-        for override in overrides:
-            if _lapsed(override, marks):
-                adjustments += (f"A staff mark on '{override.question}' lapsed, because the answer has changed.",)
-            elif override.question is None:
-                score, open_points = exact(Fraction(override.points)), []
-                held = [reason for reason in held if reason.endswith(SAY_WHO)]
-                adjustments = (f"Staff set the score: {override.reason}",)
-        if marks is result.marks and not (notes or adjustments or held or open_points):
+            self._note_stray_answers(sheet, marks, notes, holds)
+        if sheet.variant is not None and sheet.variant != result.key.variant:
+            theirs, assigned = (in_words(each) or "none" for each in (sheet.variant, result.key.variant))
+            reason = f"needs review: answered the variant {theirs}, but was assigned {assigned}"
+            holds.append(Hold(HoldKind.VARIANT, reason))
+        if sheet.submitted or sheet.flagged_late:
+            self._note_lateness(sheet, notes, holds)
+            if share := self.deadlines.penalty(sheet):
+                text = f"Late penalty: {rounded(share * 100)}% of {rounded(score)} points."
+                adjustments.append(Adjustment(AdjustmentKind.LATE_PENALTY, text))
+                score = exact(score * (1 - share))
+        if result.student in self.excused:
+            adjustments.append(_EXCUSED)
+            holds = _about_identity(holds)
+        if marks is result.marks and not (notes or adjustments or holds):
             return result
-        return result._replace(
-            marks=marks, score=score, notes=tuple(notes), adjustments=adjustments, held=(*held, *open_points)
+        result = result._replace(
+            marks=marks, score=score, notes=tuple(notes), adjustments=tuple(adjustments), held=tuple(holds)
         )
+        scores = [each for each in overrides if each.question is None]
+        return self._with_staff_score(result, scores[-1]) if scores else result
 
-    def _stray_answers(self, sheet: Sheet, marks: Mapping[str, Mark], notes: list[str], held: list[str]) -> None:
-        stray = [name for name in sheet.answers if name not in marks][:5]
+    def _note_stray_answers(self, sheet: Sheet, marks: Mapping[str, Mark], notes: list[str], holds: list[Hold]) -> None:
+        stray = sorted(name for name in sheet.answers if name not in marks)[:5]
         notes += [f"There is no question '{name:.60}'. {did_you_mean(name[:60], marks)}" for name in stray]
-        if any(marks[name].status == "blank" and not marks[name].comment for name in self._graded):
-            held.append(f"answers '{stray[0]:.60}', which is not a question, and leaves a graded one blank")
+        if any(marks[name].status == "blank" for name in self._graded):
+            reason = f"answers '{stray[0]:.60}', which is not a question, and leaves a graded one blank"
+            holds.append(Hold(HoldKind.STRAY_ANSWER, reason))
 
-    def _lateness(self, sheet: Sheet, notes: list[str], held: list[str]) -> Points:
-        """The share of the score that is lost."""
-        if days := self.days_late(sheet):
+    def _note_lateness(self, sheet: Sheet, notes: list[str], holds: list[Hold]) -> None:
+        deadlines, late = self.deadlines, self.bank.late
+        if days := deadlines.days_late(sheet):
             notes.append(f"Submitted late, by {'up to a day' if days == 1 else f'{days} days'}.")
-            if self._too_late(sheet):
-                held.append("came after late work closed; give an extension or set the score")
-            if self.bank.late:
-                return min(Fraction(self.bank.late.per_day) * days, Fraction(1))
-        elif sheet.flagged_late and not sheet.submitted and sheet.student not in self.extensions:
-            held.append("is late by an unknown time; give an extension or set the score")
-        return 0
+        # Without `until`, work closes when the penalty takes the whole score, which leaves nothing to decide.
+        has_cut_off = late is None or late.until is not None
+        untimed_but_late = sheet.flagged_late and not sheet.submitted and self.bank.due
+        if has_cut_off and deadlines.is_too_late(sheet):
+            holds.append(Hold(HoldKind.TOO_LATE, "came after late work closed; give an extension or set the score"))
+        elif deadlines.follows_answers(sheet):
+            holds.append(Hold(HoldKind.TOO_LATE, "came after the answers were shown; set the score"))
+        elif untimed_but_late and sheet.student not in deadlines.extensions:
+            holds.append(Hold(HoldKind.TOO_LATE, "is late by an unknown time; give an extension or set the score"))
 
-    def _decided(self, result: Result, overrides: list[Override]) -> dict[str, Mark]:
-        marks, decisions = dict(result.marks), self.decisions
+    def _with_staff_score(self, result: Result, override: Override) -> Result:
+        points = exact(Fraction(override.points))
+        if self._may_be_later_work(result, override):
+            reason = f"has work from after staff set the score to {rounded(points)}; withdraw that, or set it again"
+            if override.at is None:
+                reason = (
+                    f"has work that may be from after staff set the score to {rounded(points)}; "
+                    "remove that, or add 'lowers: true'"
+                )
+            return result._replace(held=(*result.held, Hold(HoldKind.STAFF_MARK, reason)))
+        held = tuple(_about_identity(result.held))
+        if override.lowers is False and result.score > points:
+            text = f"Staff set the score to {rounded(points)}, but the answers now earn more."
+            lapsed = Adjustment(AdjustmentKind.LAPSED_MARK, text)
+            return result._replace(adjustments=(*result.adjustments, lapsed), held=held)
+        adjustments = [Adjustment(AdjustmentKind.STAFF_SCORE, f"Staff set the score: {override.reason}")]
+        if result.student in self.excused:
+            adjustments.append(_EXCUSED)
+        return result._replace(score=points, adjustments=tuple(adjustments), held=held)
 
-        def award(name: str, points: Points, comment: str) -> None:
-            worth, mark = self.bank.by_id[name].worth, marks[name]
-            points = exact(min(points, worth))
-            status: Status = "correct" if points == worth and worth else "partial" if points else "wrong"
-            marks[name] = replace(mark, points=points, status=status, comment=comment)
-
-        for name in self._graded:
-            if decisions.unreadable is not None and marks[name].status == "unreadable":
-                points = Fraction(decisions.unreadable) * self.bank.by_id[name].worth
-                award(name, points, "Staff gave every unreadable answer this mark.")
-        for mistakes, confidence, questions in result.diagnoses:
-            share = Fraction(min(decisions.mistakes.get(name, 0) for name in mistakes))
-            for name in questions if confidence == "likely" else ():
-                points = share * self.bank.by_id[name].worth
-                if marks[name].status in FAULTY and points > marks[name].points:
-                    award(name, points, "Staff gave credit for answers that follow from this mistake.")
-        for each in overrides:
-            if each.question and not _lapsed(each, marks):
-                award(each.question, Fraction(each.points), each.reason or "Marked by staff.")
-        return marks
+    def _may_be_later_work(self, result: Result, override: Override) -> bool:
+        """Whether staff may not have seen this sheet when they set the score."""
+        sheet, time = result.sheet, self.deadlines.time_of(result.sheet)
+        if override.at and time:
+            return time > override.at
+        # With no times to compare, suspect a sheet that came after the class's deadline, and that earns more.
+        if override.lowers is not None or any(hold.kind is HoldKind.TOO_LATE for hold in result.held):
+            return False
+        if time and self.bank.due:
+            came_after_the_class = time > self.bank.due
+        else:
+            came_after_the_class = sheet.student in self.deadlines.extensions
+        could_beat_zero = not override.points and self._unsettled(result.marks)
+        return came_after_the_class and bool(result.score > Fraction(override.points) or could_beat_zero)
 
 
-def _lapsed(override: Override, marks: Mapping[str, Mark]) -> bool:
-    """Whether the answer has changed since it was marked, by more than a trip through a table changes it."""
-    if override.question is None or override.answer is None:
-        return False
-    then, now = (re.findall(r"[^\s,;]+", as_text(each)) for each in (override.answer, marks[override.question].text))
-    return then != now
-
-
-def _file(sheet: Sheet) -> str:
-    return sheet.source.partition(", row ")[0]
-
-
-def _some(students: list[str]) -> str:
-    return ", ".join(sorted(students)[:10]) + ", …" * (len(students) > 10)
+def _about_identity(holds: Sequence[Hold]) -> list[Hold]:
+    """The holds that outlast any decision about a score."""
+    return [hold for hold in holds if hold.kind is HoldKind.IDENTITY]

@@ -9,7 +9,7 @@ import signal
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from grader.errors import GraderError
 from grader.files import OUTPUT_MARKER, shown, write_whole
 
 _DRAFT = ".grader-draft-"
+_LOCK = ".grader-draft.lock"
+_WAIT_SECONDS = 30
 _UNSAFE = re.compile(r"(?i)[^a-z0-9_@.+-]|^[.+@-]|\.$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.ASCII)
 
 
@@ -31,22 +33,31 @@ def file_names(students: Iterable[str]) -> dict[str, str]:
 
 
 class OutputFolder:
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+    """A draft of the folder's next content."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
         try:
             #: What the last run noted down, with its `files`.
-            self.previous: dict[str, Any] = dict(json.loads((self.path / OUTPUT_MARKER).read_bytes()))
+            self.previous: dict[str, Any] = dict(json.loads((path / OUTPUT_MARKER).read_bytes()))
         except (OSError, ValueError, TypeError):
             self.previous = {}
+        #: What this run notes down for the next.
+        self.notes: dict[str, object] = {}
         self._ours = set(self.previous.get("files", ()))
         self._written: list[str] = []
+        for abandoned in path.glob(f"{_DRAFT}*"):
+            self._discard(abandoned)
+        self._draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=path))
+        for side in ("new", "old"):
+            (self._draft / side).mkdir()
 
-    def old_lines(self, name: str) -> Iterator[str]:
+    def old_lines(self, name: str) -> Iterator[bytes]:
         if name in self._ours and (self.path / name).is_file():
-            with open(self.path / name, encoding="utf-8", errors="replace") as file:
+            with open(self.path / name, "rb") as file:
                 yield from file
 
-    def write(self, name: str, content: str | bytes | Iterable[str]) -> None:
+    def write(self, name: str, content: str | bytes) -> None:
         """`name` is a file in the folder, or in one of its own folders."""
         if name not in self._ours and os.path.lexists(f"{self.path}/{name}"):
             message = "The grader did not write this file, and will not replace it. Move it, or use another --out."
@@ -54,55 +65,20 @@ class OutputFolder:
         if "/" in name:
             os.makedirs(f"{self._draft}/new/{name.partition('/')[0]}", exist_ok=True)
         with open(f"{self._draft}/new/{name}", "wb") as file:
-            if isinstance(content, str | bytes):
-                file.write(content.encode() if isinstance(content, str) else content)
-            else:
-                file.writelines(map(str.encode, content))
+            file.write(content.encode() if isinstance(content, str) else content)
         self._written.append(name)
 
-    @contextmanager
-    def rewriting(self, **notes: object) -> Iterator[None]:
-        """Write into a draft, which takes the place of the last output only once it is complete."""
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            for abandoned in self.path.glob(f"{_DRAFT}*"):
-                self._discard(abandoned)
-            self._draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=self.path))
-            try:
-                for side in ("new", "old"):
-                    (self._draft / side).mkdir()
-                yield
-                self._publish(notes)
-            finally:
-                self._discard(self._draft)
-        except OSError as error:
-            raise GraderError(
-                f"Cannot write here: {error.strerror}. The last output is as it was.", shown(self.path)
-            ) from None
-
-    def _discard(self, draft: Path) -> None:
-        # A run that was killed between two renames left a folder of the last output in its draft.
-        for folder in draft.glob("old/*"):
-            if not os.path.lexists(self.path / folder.name):
-                folder.rename(self.path / folder.name)
-        shutil.rmtree(draft, ignore_errors=True)
-
-    def _publish(self, notes: dict[str, object]) -> None:
+    def publish(self) -> None:
+        """Put the draft in the place of the last output."""
         new, old = self._draft / "new", self._draft / "old"
         tops = {name.partition("/")[0] for name in (*self._ours, *self._written)}
         tops = {top for top in tops if top.strip(".") and Path(top).name == top}
-        for folder in (top for top in tops if (self.path / top).is_dir()):
-            ours = [name for name in os.listdir(self.path / folder) if f"{folder}/{name}" in self._ours]
-            shutil.copytree(
-                self.path / folder,
-                new / folder,
-                symlinks=True,
-                ignore=lambda parent, _, top=self.path / folder, ours=ours: ours if Path(parent) == top else (),
-                dirs_exist_ok=True,
-            )
+        for top in tops:
+            if (self.path / top).is_dir():
+                self._carry_over_others_files(top)
         # Until the swap is over, the files of both runs are ours.
-        both = {**self.previous, "files": sorted({*self._ours, *self._written})}
-        (self._draft / OUTPUT_MARKER).write_text(json.dumps({**notes, "files": self._written}))
+        both = {**self.notes, **self.previous, "files": sorted({*self._ours, *self._written})}
+        (self._draft / OUTPUT_MARKER).write_text(json.dumps({**self.notes, "files": self._written}))
         write_whole(self.path / OUTPUT_MARKER, json.dumps(both).encode())
         with _uninterrupted():
             for top in sorted(tops):
@@ -117,6 +93,64 @@ class OutputFolder:
             if folder.is_dir() and not any(folder.iterdir()):
                 shutil.rmtree(old / folder.name, ignore_errors=True)
                 folder.rmdir()
+
+    def close(self) -> None:
+        self._discard(self._draft)
+
+    def _carry_over_others_files(self, top: str) -> None:
+        """A folder such as reports/ is swapped whole, so what others put in it must move to the new one."""
+        folder = self.path / top
+
+        def ours(parent: str, names: list[str]) -> list[str]:
+            return [name for name in names if f"{top}/{name}" in self._ours] if Path(parent) == folder else []
+
+        shutil.copytree(folder, self._draft / "new" / top, symlinks=True, ignore=ours, dirs_exist_ok=True)
+
+    def _discard(self, draft: Path) -> None:
+        # A run that was killed between two renames left a folder of the last output in its draft.
+        for folder in draft.glob("old/*"):
+            if not os.path.lexists(self.path / folder.name):
+                folder.rename(self.path / folder.name)
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def rewriting(path: str | Path, owner: tuple[str, str | None]) -> Iterator[OutputFolder]:
+    """A draft that takes the place of the folder's last output, once it is complete.
+
+    `owner` is the kind of output, such as `bank`, and which one. With None, any of that kind may be replaced.
+    """
+    path, (kind, name) = Path(path), owner
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        with _locked(path), closing(OutputFolder(path)) as folder:
+            previous = folder.previous
+            if previous.get("files") and (kind not in previous or name not in (None, previous[kind])):
+                other = previous.get("bank", "another command")
+                raise GraderError(f"This folder holds the output of '{other}'. Use another --out.", shown(path))
+            folder.notes[kind] = name
+            yield folder
+            folder.publish()
+    except OSError as error:
+        raise GraderError(f"Cannot write here: {error.strerror}. The last output is as it was.", shown(path)) from None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Commands that write to the same folder take turns."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(folder / _LOCK).acquire(_WAIT_SECONDS)
+    except Timeout:
+        raise GraderError("Another command is writing here. Try again when it has ended.", shown(folder)) from None
+    with held:
+        try:
+            yield
+        finally:
+            # The folder may be published as it is. A command that was waiting locks a new file.
+            with suppress(OSError):
+                (folder / _LOCK).unlink()
 
 
 @contextmanager

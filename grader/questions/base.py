@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.errors import FieldError, Unreadable, did_you_mean
+from grader.questions.typed import visible
 from grader.records import Answer, Points, Value, exact
 
 Reading = TypeVar("Reading")
@@ -187,3 +188,7 @@ def as_text(answer: Answer) -> str:
     if isinstance(answer, str):
         return answer
     return "; ".join(part if isinstance(part, str) else ", ".join(part) for part in answer)
+
+
+def is_blank(answer: Answer) -> bool:
+    return not visible(answer) if isinstance(answer, str) else all(map(is_blank, answer))

@@ -14,9 +14,8 @@ from markupsafe import Markup
 from grader.bank import Bank
 from grader.bank.variants import variant_name
 from grader.errors import GraderError
-from grader.files import shown
 from grader.marking.marker import read
-from grader.output.folder import OutputFolder
+from grader.output.folder import rewriting
 from grader.output.templating import environment, template_faults
 from grader.questions import TYPES
 from grader.quiz.practice_key import PracticeKey
@@ -138,14 +137,11 @@ def write_quiz(
     student: str = "",
     server: str = "",
 ) -> None:
-    folder = OutputFolder(out)
-    if folder.previous.get("files") and "quiz" not in folder.previous:
-        raise GraderError("This folder holds another command's output. Use another --out.", shown(folder.path))
     if server:
         _check_server(server, bank)
     urls = {name: f"files/{quote(name)}" for name in handouts}
     page = QuizPage(bank, variants, file_urls=urls, key=key, student=student, server=server)
-    with folder.rewriting(quiz=bank.id):
+    with rewriting(out, owner=("quiz", None)) as folder:
         folder.write("index.html", page.html("quiz.js"))
         folder.write("quiz.js", _script(_environment(bank)))
         folder.write("content.js", page.content_script())

@@ -19,15 +19,12 @@ class ScoreChange(NamedTuple):
     gain: float
 
 
-def records(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
+def records(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     """The lines of an earlier results.jsonl. One that was damaged since is skipped."""
     for line in lines:
         with suppress(ValueError):
-            if isinstance(record := json.loads(line), dict) and record.keys() >= {
-                "student",
-                "score",
-                "answers",
-            }:
+            record = json.loads(line)
+            if isinstance(record, dict) and {"student", "score", "answers"} <= record.keys():
                 yield record
 
 
@@ -68,6 +65,6 @@ def _reasons(bank: Bank, record: dict[str, Any], result: Result, old_key: Mappin
     yield from (
         f"{name} was removed" for name, old in record["answers"].items() if old["points"] and name not in result.marks
     )
-    notes, old_notes = result.notes + result.adjustments, record.get("notes", [])
+    notes, old_notes = result.remarks, record.get("notes", [])
     yield from (note for note in notes if note not in old_notes)
     yield from (f"no longer: {note}" for note in old_notes if note not in notes)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from grader.bank import Bank
-from grader.memo import Memo
 from grader.output.templating import environment
 from grader.records import Diagnosis, Graded
 from grader.reports.changes import ScoreChange
@@ -33,6 +32,6 @@ def class_page(
         overview=overview,
         links=links,
         changes=changes,
-        summaries=Memo(summary),
+        summaries={each: summary(each) for each in {result.diagnoses for result in graded.results}},
         **extra,
     )

@@ -1,16 +1,17 @@
-"""What a student may see. Every report, page, receipt and terminal shows only what comes out of here."""
+"""A result, cut down to what a level shows. Students see only what comes out of here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.bank import Bank
-from grader.marking.marker import FAULTY
-from grader.memo import Memo
+from grader.diagnosis.unexplained import unexplained
+from grader.marking.marker import REMEMBERED
 from grader.questions import AnyQuestion
 from grader.questions.base import Cell, as_text
 from grader.questions.tolerance import as_decimal
-from grader.records import Diagnosis, Key, Level, Mark, Result, Variant, rounded
+from grader.records import AdjustmentKind, Diagnosis, Key, Level, Mark, Result, Variant, rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Feedback(NamedTuple):
     max_score: float | None = None
     provisional: bool = False
     findings: Sequence[Finding] = ()
-    #: Wrong answers that neither a mistake nor a slip accounts for.
+    #: The unexplained answers for which not even a possible cause is offered.
     unexplained: Sequence[QuestionFeedback] = ()
 
 
@@ -72,66 +73,61 @@ class Disclosure:
     def __init__(self, bank: Bank, level: Level) -> None:
         self._bank, self._level = bank, level
         self._numbers = {name: number for number, name in enumerate(bank.by_id, 1)}
-        self._items: Memo[tuple[str, Mark, Key, bool], QuestionFeedback] = Memo(lambda parts: self._item(*parts))
-        self._solutions: Memo[tuple[str, Key], object] = Memo(
-            lambda parts: bank.by_id[parts[0]].solve(parts[1].accepted.get(parts[0], []))
-        )
-        self._mistaken: Memo[tuple[str, tuple[str, ...], Key], tuple[str, str]] = Memo(
-            lambda parts: _mistaken(bank.by_id[parts[0]], *parts[1:])
-        )
+        self._item = lru_cache(REMEMBERED)(self._describe)
+        self._solution = lru_cache(REMEMBERED)(lambda name, key: bank.by_id[name].solve(key.accepted.get(name, [])))
+        self._mistaken = lru_cache(REMEMBERED)(lambda name, mistakes, key: _mistaken(bank.by_id[name], mistakes, key))
 
     def __call__(self, result: Result) -> Feedback:
         if self._level == "receipt":
             result = result.latest or result
-        certain = [d for d in result.diagnoses if d.confidence == "likely"]
-        blamed = certain[0].questions if certain else ()
-        items = [self._items[name, mark, result.key, name in blamed] for name, mark in result.marks.items()]
+        likely = [each for each in result.diagnoses if each.confidence == "likely"]
+        possible = [each for each in result.diagnoses if each.confidence != "likely"]
+        blamed = likely[0].questions if likely else ()
+        items = [self._item(name, mark, result.key, name in blamed) for name, mark in result.marks.items()]
         shown = Feedback(
-            self._level,
-            self._bank.title,
-            result.student,
-            result.sheet.name,
-            result.key.variant,
-            result.notes,
-            items,
+            level=self._level,
+            title=self._bank.title,
+            student=result.student,
+            name=result.sheet.name,
+            variant=result.key.variant,
+            notes=result.notes,
+            items=items,
         )
         if self._level == "receipt":
             return shown
-        explained = {name for diagnosis in result.diagnoses for name in diagnosis.questions}
-        diagnoses = [*certain, *(each for each in result.diagnoses if each not in certain)]
+        if result.has(AdjustmentKind.NO_SCORE):
+            return shown._replace(notes=result.remarks, items=[replace(item, points=None) for item in items])
+        # Only computed answers have causes, and one with a possible cause is listed under that.
+        computed = result.key.causes[0].values if result.key.causes else {}
+        offered = {name for each in possible for name in each.questions}
+        no_lead = {name for name in unexplained(result) if name in computed and name not in offered}
         return shown._replace(
-            notes=result.notes + result.adjustments,
+            notes=result.remarks,
             score=rounded(result.score),
             max_score=rounded(result.max_score),
             provisional=bool(result.held),
-            findings=[self._finding(diagnosis, result) for diagnosis in diagnoses],
-            unexplained=[
-                item
-                for item in (items if result.key.causes else ())
-                if item.status in FAULTY
-                and not (item.id in explained or item.slip or item.comment)
-                and item.id in result.key.causes[0].values
-            ],
+            findings=[self._finding(diagnosis, result) for diagnosis in (*likely, *possible)],
+            unexplained=[item for item in items if item.id in no_lead],
         )
 
-    def _item(self, name: str, mark: Mark, key: Key, blamed: bool) -> QuestionFeedback:
+    def _describe(self, name: str, mark: Mark, key: Key, blamed: bool) -> QuestionFeedback:
         question, typed = self._bank.by_id[name], as_text(mark.text)
         # From the reading alone: even `wrong` in place of `unreadable` would tell something of the key.
         received = "unreadable" if mark.problem else "stored" if mark.read_as else "blank"
         item = QuestionFeedback(
-            name,
-            self._numbers[name],
-            question.prompt,
-            rounded(question.worth),
-            key.variant,
-            "" if received == "blank" else typed,
-            mark.read_as,
-            mark.problem,
-            received,
+            id=name,
+            number=self._numbers[name],
+            prompt=question.prompt,
+            worth=rounded(question.worth),
+            variant=key.variant,
+            typed="" if received == "blank" else typed,
+            read_as=mark.read_as,
+            problem=mark.problem,
+            status=received,
         )
         if self._level == "receipt":
             return item
-        solution = self._solutions[name, key]
+        solution = self._solution(name, key)
         cells = () if mark.reading is None else question.cells(mark.reading, solution)
         item = replace(item, status=mark.status, points=rounded(mark.points))
         if self._level == "marks":
@@ -148,14 +144,15 @@ class Disclosure:
         )
 
     def _finding(self, diagnosis: Diagnosis, result: Result) -> Finding:
+        compared = diagnosis.questions if self._level == "full" else ()
         comparisons = [
             Comparison(
                 name,
                 self._numbers[name],
                 result.marks[name].read_as or as_text(result.marks[name].text),
-                *self._mistaken[name, diagnosis.mistakes, result.key],
+                *self._mistaken(name, diagnosis.mistakes, result.key),
             )
-            for name in (diagnosis.questions if self._level == "full" else ())
+            for name in compared
         ]
         mistakes = [self._bank.mistakes[name] for name in diagnosis.mistakes]
         return Finding(diagnosis.confidence == "likely", [(m.title, m.say) for m in mistakes], comparisons)

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from operator import mul
+from functools import cache
+from statistics import correlation, median
 from typing import NamedTuple
 
 from grader.bank import Bank, Mistake
-from grader.marking.marker import FAULTY
-from grader.memo import Memo
+from grader.diagnosis.unexplained import unexplained
 from grader.questions import AnyQuestion
 from grader.questions.base import as_text
 from grader.records import Mark, Result, rounded
@@ -36,11 +36,11 @@ class MistakeRow(NamedTuple):
 class Overview:
     def __init__(self, bank: Bank, results: Sequence[Result]) -> None:
         self._bank, self._results = bank, results
-        self._values: Memo[tuple[str, Mark], str] = Memo(lambda pair: _value(bank.by_id[pair[0]], pair[1]))
+        self._value = cache(lambda name, mark: _value(bank.by_id[name], mark))
         self.max_score = rounded(bank.max_score)
         scores = sorted(float(result.score) for result in results)
         self.mean = sum(scores) / len(scores) if scores else 0.0
-        self.median = (scores[len(scores) // 2] + scores[~(len(scores) // 2)]) / 2 if scores else 0.0
+        self.median = median(scores) if scores else 0.0
         self.distribution = self._distribution(scores)
         self.alarms: list[str] = []
         self.questions = self._questions()
@@ -73,7 +73,7 @@ class Overview:
         rejected: Counter[str] = Counter()
         for mark, count in counts.items():
             if mark.status != "correct" and not mark.comment:
-                rejected[self._values[question.id, mark]] += count
+                rejected[self._value(question.id, mark)] += count
         copied = (
             " With different variants, they may have shared it."
             if len(self._bank.variants) > 1 and question.value
@@ -102,16 +102,12 @@ class Overview:
         return rows
 
     def unexplained(self) -> list[tuple[str, str, int]]:
-        """Wrong answers that no likely cause or slip accounts for: question, value and count, commonest first."""
-        sharing = Counter(id(result.marks) for result in self._results)
-        counts: Counter[tuple[str, str]] = Counter()
-        for result in {id(each.marks): each for each in self._results}.values():
-            blamed = [name for each in result.diagnoses if each.confidence == "likely" for name in each.questions]
-            for pair in result.marks.items():
-                mark = pair[1]
-                if mark.status in FAULTY and not (mark.slip or mark.comment or pair[0] in blamed):
-                    counts[pair[0], self._values[pair]] += sharing[id(result.marks)]
-        return sorted(((*pair, count) for pair, count in counts.items()), key=lambda row: (-row[2], row))
+        """The class's unexplained answers: question, value and count, commonest first."""
+        counts = Counter(
+            (name, self._value(name, result.marks[name])) for result in self._results for name in unexplained(result)
+        )
+        commonest_first = sorted(counts, key=lambda pair: (-counts[pair], pair))
+        return [(name, value, counts[name, value]) for name, value in commonest_first]
 
 
 def _value(question: AnyQuestion, mark: Mark) -> str:
@@ -122,8 +118,7 @@ def _value(question: AnyQuestion, mark: Mark) -> str:
 
 
 def _item_rest(points: list[float], totals: list[float]) -> float | None:
-    count, x, t = len(points), sum(points), sum(totals)
-    xx = sum(map(mul, points, points)) - x * x / count
-    xt = sum(map(mul, points, totals)) - x * t / count
-    rest = sum(map(mul, totals, totals)) - t * t / count - 2 * xt + xx
-    return (xt - xx) / math.sqrt(xx * rest) if min(xx, rest) > 1e-9 * count else None
+    """The correlation of a question's points with the rest of the score. None if either never varies."""
+    # Rounded, so that noise in the subtraction is not taken for variation.
+    rest = [round(total - own, 9) for total, own in zip(totals, points, strict=True)]
+    return correlation(points, rest) if len(set(points)) > 1 and len(set(rest)) > 1 else None

@@ -8,45 +8,38 @@ from pathlib import Path
 import sqlalchemy as sa
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.errors import GraderError
-from grader.records import Batch
-from grader.server import staff, students
-from grader.server.homework import Course
+from grader.server import sessions, staff, students
 from grader.server.identity import Links, RateLimit, Staff
+from grader.server.served import ServedCourse
 from grader.server.store import Revoked, Store
 from grader.server.web import Services, page
 
 log = logging.getLogger("grader")
 
 # A link is a credential: it must reach no cache, and no other site by way of the Referer.
-_EVERYWHERE = [
-    (b"cache-control", b"no-store"),
-    (b"referrer-policy", b"no-referrer"),
-    (b"x-content-type-options", b"nosniff"),
-]
-# The link is the only credential, and no cookie counts, so any course site may embed the quiz.
-_FOR_STUDENTS = [(b"access-control-allow-origin", b"*"), (b"access-control-allow-headers", b"content-type")]
-_FOR_STAFF = [(b"x-frame-options", b"DENY")]
+_EVERYWHERE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
-class _Headers:
+class _SecurityHeaders:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        for_students = scope.get("path", "").startswith("/s/")
-
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                extra = _FOR_STUDENTS if for_students else _FOR_STAFF
-                message["headers"] = [*message["headers"], *_EVERYWHERE, *extra]
+                headers = MutableHeaders(scope=message)
+                headers.update(_EVERYWHERE)
+                if not scope["path"].startswith("/s/"):
+                    headers["X-Frame-Options"] = "DENY"
             await send(message)
 
-        app = Response(status_code=204) if for_students and scope.get("method") == "OPTIONS" else self._app
-        await app(scope, receive, with_headers)
+        await self._app(scope, receive, with_headers)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -68,28 +61,30 @@ def create_app(
     folder: Path, database: str | None = None, data: Mapping[str, str] | None = None, rate: int = 120
 ) -> FastAPI:
     store = Store(folder, database)
-    course = Course(folder, store, data or {})
+    course = ServedCourse(folder, store, data or {})
     faults = course.scan()
-    if not course.homeworks:
+    if not course.banks:
         store.engine.dispose()
         raise faults[0] if faults else GraderError("There is no bank to serve in questions/.")
     for fault in faults:
         log.error("Not served: %s", fault)
-    editions = [homework.current() for homework in course.homeworks.values()]
+    editions = [bank.current() for bank in course.banks.values()]
     for name in set(data or ()).difference(*(edition.bank.data for edition in editions)):
         raise GraderError(f"No bank has the data '{name}'.", "--data")
     for edition in editions:
         if edition.roster.people:
             # Build the key before anyone waits for it.
-            edition.marking(lambda assignment: assignment.grade(Batch([], [], [])))
+            edition.opened.marking(edition.opened.build_key)
 
     app = FastAPI(openapi_url=None)
     writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)
     app.state.services = Services(store, course, Links(store), Staff(store), RateLimit(rate), writers)
-    app.add_middleware(_Headers)
+    # Any course site may embed a quiz, since its link is the only credential. No other site can use a staff cookie.
+    app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"])
+    app.add_middleware(_SecurityHeaders)
     for kind in (HTTPException, Revoked, GraderError, sa.exc.SQLAlchemyError):
         app.add_exception_handler(kind, _refuse)
-    for router in (students.router, staff.door, staff.router):
+    for router in (students.router, sessions.router, staff.router):
         app.include_router(router)
 
     @app.get("/")
@@ -98,7 +93,7 @@ def create_app(
 
     @app.get("/health")
     def health() -> Response:
-        store.action_count("")
+        store.version("")
         return JSONResponse({"status": "ok"})
 
     return app

@@ -9,6 +9,8 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from grader.errors import GraderError
+from grader.files import state_folder
+from grader.server import DATABASE_FILE
 
 metadata = sa.MetaData()
 secrets = sa.Table(
@@ -17,14 +19,28 @@ secrets = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("value", sa.Text, nullable=False),
 )
-students = sa.Table(
-    "students",
+people = sa.Table(
+    "people",
+    metadata,
+    sa.Column("student", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("email", sa.Text, nullable=False),
+    sa.Column("canvas_id", sa.Text, nullable=False),
+    sa.Column("aliases", sa.Text, nullable=False),
+    sa.Column("new_id", sa.Text, nullable=False),
+    sa.Column("dropped", sa.Boolean, nullable=False),
+    # The file that first listed them. Leaving that file is what drops them.
+    sa.Column("roster", sa.Text, nullable=False),
+)
+links = sa.Table(
+    "links",
     metadata,
     sa.Column("bank", sa.Text, primary_key=True),
     sa.Column("student", sa.Text, primary_key=True),
-    sa.Column("person", sa.Text, nullable=False),
-    # Counts the student's links. Only the latest works.
-    sa.Column("link", sa.Integer, nullable=False),
+    # Counts the student's links to this bank. Only the latest works.
+    sa.Column("number", sa.Integer, nullable=False),
+    # When the student was first shown the bank's answers.
+    sa.Column("shown", sa.Text),
 )
 submissions = sa.Table(
     "submissions",
@@ -38,7 +54,7 @@ submissions = sa.Table(
     sa.Column("variant", sa.Text, nullable=False),
     sa.Column("claimed_variant", sa.Text, nullable=False),
 )
-# What staff did, in order. Rows are only ever added.
+# What staff did, in order. Rows are only ever added. Those about the whole course have an empty bank.
 actions = sa.Table(
     "actions",
     metadata,
@@ -46,9 +62,11 @@ actions = sa.Table(
     sa.Column("bank", sa.Text, nullable=False),
     sa.Column("taken", sa.Text, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
+    # Empty where that is not known.
+    sa.Column("author", sa.Text, nullable=False, server_default=""),
     sa.Index("actions_by_bank", "bank", "id"),
 )
-_MIGRATION_LOCK = 0x67726164
+_LOCK_NUMBER = 0x67726164
 
 
 def connect(course: Path, url: str | None) -> sa.Engine:
@@ -73,11 +91,16 @@ def connect(course: Path, url: str | None) -> sa.Engine:
     return engine
 
 
+def lock_course(connection: sa.Connection) -> None:
+    """Hold back every other transaction that calls this, on any server, until this one ends."""
+    if connection.engine.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK_NUMBER})")
+
+
 def _embedded(course: Path) -> sa.URL:
-    folder = course / ".grader"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    (folder / ".gitignore").write_text("*\n")
-    return sa.URL.create("sqlite", database=str(folder.absolute() / "course.db"))
+    return sa.URL.create("sqlite", database=str(state_folder(course).absolute() / DATABASE_FILE))
 
 
 def _make_durable(connection: Any, _: object) -> None:
@@ -88,8 +111,7 @@ def _make_durable(connection: Any, _: object) -> None:
 def _migrate(engine: sa.Engine) -> None:
     with engine.begin() as connection:
         # Several servers may start at once.
-        lock = "BEGIN IMMEDIATE" if engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
-        connection.exec_driver_sql(lock)
+        lock_course(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")

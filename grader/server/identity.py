@@ -2,9 +2,11 @@
 
 import hashlib
 import hmac
-import time
 
 from itsdangerous import BadData, TimestampSigner, URLSafeSerializer
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 
 from grader.server.store import Link, Store
 
@@ -48,11 +50,8 @@ class RateLimit:
     """So many requests a minute for each link, counted by this server alone."""
 
     def __init__(self, per_minute: int) -> None:
-        self._limit, self._minute = per_minute, 0
-        self._counts: dict[Link, int] = {}
+        self._limit = RateLimitItemPerMinute(per_minute)
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def allows(self, link: Link) -> bool:
-        if (minute := int(time.monotonic() // 60)) != self._minute:
-            self._minute, self._counts = minute, {}
-        self._counts[link] = self._counts.get(link, 0) + 1
-        return self._counts[link] <= self._limit
+        return self._limiter.hit(self._limit, repr(link))

@@ -1,7 +1,7 @@
 """Reading and writing what the server keeps."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,8 +10,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from grader.records import Person, Sheet, Variant
-from grader.server.database import actions, connect, secrets, students, submissions
+from grader.records import Person, Sheet, Source, Variant
+from grader.server.actions import Action
+from grader.server.database import actions, connect, links, people, secrets, submissions
+
+#: In the table of actions, the bank of those that concern every bank.
+WHOLE_COURSE = ""
 
 
 class Link(NamedTuple):
@@ -20,10 +24,20 @@ class Link(NamedTuple):
     number: int
 
 
-class Stored(NamedTuple):
-    receipt: str
-    received: datetime
-    sheet: Sheet
+class Progress(NamedTuple):
+    """What one student has done in one bank."""
+
+    #: Oldest first.
+    sheets: list[Sheet]
+    #: When they were first shown the answers.
+    shown: datetime | None
+
+
+class Version(NamedTuple):
+    """How many actions there have been. While it stays the same, so do the roster and the staff's decisions."""
+
+    course: int
+    bank: int
 
 
 class Revoked(Exception):
@@ -31,12 +45,16 @@ class Revoked(Exception):
 
 
 # Built once: composing a statement takes longer than running it.
-_THE_STUDENT = (students.c.bank == sa.bindparam("b")) & (students.c.student == sa.bindparam("s"))
-_THE_LINK = _THE_STUDENT & (students.c.link == sa.bindparam("n"))
-_VERSION = sa.select(sa.func.count()).where(actions.c.bank == sa.bindparam("b"))
-_PERSON = sa.select(students.c.person).where(_THE_LINK)
-# Writing to the student's row holds back their other requests, on any server, until this one commits.
-_LOCK = students.update().where(_THE_LINK).values(link=students.c.link).returning(students.c.person)
+_THE_STUDENT = (links.c.bank == sa.bindparam("b")) & (links.c.student == sa.bindparam("s"))
+_THE_LINK = _THE_STUDENT & (links.c.number == sa.bindparam("n"))
+_SHOWN = sa.select(links.c.shown).where(_THE_LINK)
+# Writing to the link's row holds back the student's other requests, on any server, until this one commits.
+_LOCK = links.update().where(_THE_LINK).values(number=links.c.number).returning(links.c.shown)
+_NOTE_SHOWN = links.update().where(_THE_STUDENT & links.c.shown.is_(None)).values(shown=sa.bindparam("time"))
+_VERSION = sa.select(
+    sa.select(sa.func.count()).where(actions.c.bank == WHOLE_COURSE).scalar_subquery(),
+    sa.select(sa.func.count()).where(actions.c.bank == sa.bindparam("b")).scalar_subquery(),
+)
 _IN_ORDER = submissions.select().order_by(submissions.c.student, submissions.c.attempt)
 _OF_BANK = _IN_ORDER.where(submissions.c.bank == sa.bindparam("b"))
 _OF_STUDENT = _OF_BANK.where(submissions.c.student == sa.bindparam("s"))
@@ -61,100 +79,124 @@ class Store:
             connection.execute(secrets.insert().values(name=name, value=token_urlsafe(32)))
         return self.secret(name)
 
-    def enrol(self, bank: str, people: Iterable[Person], replace: Iterable[str] = ()) -> list[Link]:
-        """Everyone keeps the link that they have, unless they are named in `replace`."""
-        links, replaced = [], set(replace)
-        with self.engine.begin() as connection:
-            numbers = {
-                row.student: row.link for row in connection.execute(students.select().where(students.c.bank == bank))
-            }
-            new: list[dict[str, object]] = []
-            known: list[dict[str, object]] = []
-            for person in people:
-                links.append(Link(bank, person.student, numbers.get(person.student, 1) + (person.student in replaced)))
-                row = {"b": bank, "s": person.student, "person": json.dumps(person), "link": links[-1].number}
-                (known if person.student in numbers else new).append(row)
-            if new:
-                connection.execute(students.insert().values(bank=sa.bindparam("b"), student=sa.bindparam("s")), new)
-            if known:
-                connection.execute(students.update().where(_THE_STUDENT), known)
-        return links
+    def people(self) -> list[Person]:
+        return sorted(map(to_person, self._rows(people.select())))
 
-    def roster(self, bank: str) -> list[Person]:
-        return sorted(_person(row.person) for row in self._rows(students.select().where(students.c.bank == bank)))
-
-    def person(self, link: Link) -> Person:
-        if not (rows := self._rows(_PERSON, b=link.bank, s=link.student, n=link.number)):
+    def progress(self, link: Link) -> Progress:
+        if not (rows := self._rows(_SHOWN, b=link.bank, s=link.student, n=link.number)):
             raise Revoked
-        return _person(rows[0].person)
+        return Progress(self.sheets(link.bank, [link.student]), _time(rows[0].shown))
 
     def submit(
-        self, link: Link, sheet: Sheet, variant: Variant, admit: Callable[[int], None]
-    ) -> tuple[list[Stored], bool]:
+        self, link: Link, sheet: Sheet, dealt: Variant, admit: Callable[[Progress], None]
+    ) -> tuple[Progress, bool]:
         """Commit a sheet, unless it repeats the student's last. Returns all of theirs, and whether this one is new.
 
-        `admit` is given the number of earlier attempts, and raises to refuse this one.
+        `admit` is given what the student has done so far, and raises to refuse this sheet.
         """
         who = {"b": link.bank, "s": link.student}
         row = {"answers": json.dumps(sheet.answers, sort_keys=True), "claimed_variant": json.dumps(sheet.variant)}
         with self.engine.begin() as connection:
-            if (person := connection.scalar(_LOCK, who | {"n": link.number})) is None:
+            locked = connection.execute(_LOCK, who | {"n": link.number}).first()
+            if locked is None:
                 raise Revoked
-            rows: list[Any] = list(connection.execute(_OF_STUDENT, who).mappings())
-            if is_new := not rows or any(rows[-1][name] != text for name, text in row.items()):
-                admit(len(rows))
+            earlier = list(connection.execute(_OF_STUDENT, who).mappings())
+            progress = Progress(list(map(_to_sheet, earlier)), _time(locked.shown))
+            if earlier and all(earlier[-1][name] == text for name, text in row.items()):
+                return progress, False
+            admit(progress)
+            received = sheet.submitted or datetime.now(UTC)
+            if earlier:
                 # Time orders a student's sheets, so it must move on even if two servers' clocks disagree.
-                after = [datetime.fromisoformat(each["received"]) + timedelta(microseconds=1) for each in rows[-1:]]
-                received = _text(max([sheet.submitted or datetime.now(UTC), *after]))
-                row |= {"bank": link.bank, "student": link.student, "receipt": token_hex(8), "received": received}
-                rows.append({**row, "variant": json.dumps(variant), "attempt": len(rows) + 1})
-                connection.execute(_INSERT, rows[-1])
-        return [_stored(each, _person(person)) for each in rows], is_new
+                received = max(received, datetime.fromisoformat(earlier[-1]["received"]) + timedelta(microseconds=1))
+            new = row | {
+                "bank": link.bank,
+                "student": link.student,
+                "attempt": len(earlier) + 1,
+                "receipt": token_hex(8),
+                "received": _text(received),
+                "variant": json.dumps(dealt),
+            }
+            connection.execute(_INSERT, new)
+        progress.sheets.append(_to_sheet(new))
+        return progress, True
 
-    def submissions(self, bank: str, person: Person | None = None) -> list[Stored]:
-        """One student's, or everyone's, oldest first."""
-        rows = self._rows(_OF_STUDENT if person else _OF_BANK, b=bank, s=person.student if person else None)
-        people = {each.student: each for each in ([person] if person else self.roster(bank))}
-        return [_stored(row._mapping, people[row.student]) for row in rows]
+    def sheets(self, bank: str, students: Collection[str] | None = None) -> list[Sheet]:
+        """Those of these students, or everyone's. Each student's come oldest first."""
+        if students is None:
+            rows = self._rows(_OF_BANK, b=bank)
+        else:
+            rows = [row for student in students for row in self._rows(_OF_STUDENT, b=bank, s=student)]
+        return [_to_sheet(row._mapping) for row in rows]
 
     def variants(self, bank: str) -> dict[str, Variant]:
+        """The variant that was dealt to each student who has submitted."""
         query = sa.select(submissions.c.student, submissions.c.variant).where(submissions.c.bank == bank).distinct()
         return {student: json.loads(variant) for student, variant in self._rows(query)}
 
-    def act(self, bank: str, action: dict[str, Any]) -> None:
+    def banks_with_work(self) -> set[str]:
+        return {row.bank for row in self._rows(sa.select(submissions.c.bank).distinct())}
+
+    def note_shown(self, link: Link, time: datetime) -> None:
         with self.engine.begin() as connection:
-            connection.execute(
-                actions.insert().values(bank=bank, taken=_text(datetime.now(UTC)), action=json.dumps(action))
-            )
+            connection.execute(_NOTE_SHOWN, {"b": link.bank, "s": link.student, "time": _text(time)})
 
-    def actions(self, bank: str) -> list[dict[str, Any]]:
-        rows = self._rows(sa.select(actions.c.action).where(actions.c.bank == bank).order_by(actions.c.id))
-        return [json.loads(row.action) for row in rows]
+    def shown(self, bank: str) -> dict[str, datetime]:
+        rows = self._rows(links.select().where(links.c.bank == bank).order_by(links.c.student))
+        return {row.student: datetime.fromisoformat(row.shown) for row in rows if row.shown}
 
-    def action_count(self, bank: str) -> int:
-        return int(self._rows(_VERSION, b=bank)[0][0])
+    def act(self, bank: str, action: Action) -> None:
+        with self.engine.begin() as connection:
+            record_action(connection, bank, action)
+
+    def actions(self, bank: str) -> list[Action]:
+        rows = self._rows(actions.select().where(actions.c.bank == bank).order_by(actions.c.id))
+        return [
+            Action(author=row.author, taken=datetime.fromisoformat(row.taken), **json.loads(row.action)) for row in rows
+        ]
+
+    def version(self, bank: str) -> Version:
+        return Version(*self._rows(_VERSION, b=bank)[0])
 
 
-def _text(time: datetime) -> str:
-    return time.isoformat(timespec="microseconds")
+def record_action(connection: sa.Connection, bank: str, action: Action) -> None:
+    used = {name: getattr(action, name) for name in Action._field_defaults}
+    details = {"kind": action.kind} | {
+        name: each for name, each in used.items() if each != Action._field_defaults[name]
+    }
+    row = {"bank": bank, "author": action.author, "taken": _text(action.taken), "action": json.dumps(details)}
+    connection.execute(actions.insert(), row)
 
 
-def _person(text: str) -> Person:
-    student, name, email, canvas_id, aliases = json.loads(text)
-    return Person(student, name, email, canvas_id, tuple(aliases))
+def to_person(row: Any) -> Person:
+    return Person(
+        student=row.student,
+        name=row.name,
+        email=row.email,
+        canvas_id=row.canvas_id,
+        aliases=tuple(json.loads(row.aliases)),
+        new_id=row.new_id,
+        dropped=row.dropped,
+    )
+
+
+def _to_sheet(row: Any) -> Sheet:
+    return Sheet(
+        student=row["student"],
+        answers={name: _answer(value) for name, value in json.loads(row["answers"]).items()},
+        source=Source(receipt=row["receipt"]),
+        submitted=datetime.fromisoformat(row["received"]),
+        variant=json.loads(row["claimed_variant"]) or json.loads(row["variant"]) or None,
+    )
 
 
 def _answer(value: Any) -> Any:
     return value if isinstance(value, str) else tuple(map(_answer, value))
 
 
-def sheets_or_blank(stored: list[Stored], person: Person) -> list[Sheet]:
-    """An empty one for a student who submitted nothing, and may have handed in on paper."""
-    return [each.sheet for each in stored] or [Sheet(person.student, {}, name=person.name)]
+def _text(time: datetime) -> str:
+    return time.isoformat(timespec="microseconds")
 
 
-def _stored(row: Any, person: Person) -> Stored:
-    answers = {name: _answer(value) for name, value in json.loads(row["answers"]).items()}
-    variant = json.loads(row["claimed_variant"]) or json.loads(row["variant"]) or None
-    source, time = f"receipt {row['receipt']}", datetime.fromisoformat(row["received"])
-    return Stored(row["receipt"], time, Sheet(person.student, answers, source, *person[1:4], time, variant=variant))
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

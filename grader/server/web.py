@@ -9,10 +9,9 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse
 
-from grader.course.assignment import Assignment
 from grader.output.templating import base_environment
-from grader.server.homework import Course, Edition
 from grader.server.identity import Links, RateLimit, Staff
+from grader.server.served import Edition, ServedCourse
 from grader.server.store import Store
 from grader.submissions.limits import MAX_SHEET_BYTES
 
@@ -22,7 +21,7 @@ T = TypeVar("T")
 @dataclass
 class Services:
     store: Store
-    course: Course
+    course: ServedCourse
     links: Links
     staff: Staff
     rate: RateLimit
@@ -49,6 +48,7 @@ def page(template: str, **context: object) -> HTMLResponse:
 
 
 async def read_body(request: Request) -> bytes:
+    """Starlette's own limit answers in plain text, which the quiz page would report as a lost connection."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -57,11 +57,11 @@ async def read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-async def marked(edition: Edition, work: Callable[[Assignment], T], seconds: float) -> T | None:
+async def marked(edition: Edition, work: Callable[[], T], seconds: float) -> T | None:
     """None while the key is broken or takes longer than this to build. The build goes on regardless."""
-    if edition.building or edition.fault:
+    if edition.fault:
         return None
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(edition.marking(work)), seconds)
+        return await asyncio.wait_for(asyncio.wrap_future(edition.opened.marking(work)), seconds)
     except TimeoutError:
         return None

@@ -68,7 +68,7 @@ class SubmissionReader:
         for student, pairs in owned.items():
             if len({sheet.student for _, sheet in pairs} - {student}) > 1:
                 reason = f"By its name an LMS took it from {student}, but the sheets name several students. Rename it."
-                batch.failures.extend(Failure(sheet.source, reason, student) for _, sheet in pairs)
+                batch.failures.extend(Failure(str(sheet.source), reason, student) for _, sheet in pairs)
             else:
                 batch.sheets.extend(_owned(sheet, lms) for lms, sheet in pairs)
         # A notebook or a data file beside a student's sheet is no fault. Alone, it is their whole submission.

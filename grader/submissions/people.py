@@ -22,7 +22,8 @@ ROLES = {
     "last": "lastname surname familyname",
     "submitted": "submitted submittedat timestamp completiontime completed submissiontime submittedon date time",
     "state": "status state",
-    "variant": "variant",
+    "variant": "variant variantdealt",
+    "receipt": "receipt receiptnumber",
 }
 _ROLE_OF = {header: role for role, headers in ROLES.items() for header in headers.split()}
 #: Rows of an LMS export that are not students.
@@ -60,60 +61,79 @@ def count_roles(row: list[str]) -> int:
 
 class IdentityColumns:
     def __init__(self, grid: Grid, taken: set[int], chosen: Mapping[str, int]) -> None:
-        headers = {simplified(text): i for i, text in reversed(list(enumerate(grid.header))) if i not in taken}
-        self.columns = columns = {
-            role: headers[header]
-            for role, known in ROLES.items()
-            for header in known.split()[::-1]
-            if header in headers
-        }
-        free = [index for index, text in enumerate(grid.header) if index not in taken and not COMPANION.fullmatch(text)]
+        """`taken` are the columns that hold answers, and `chosen` those that the user named for a role."""
+        self._grid = grid
+        self._free = [i for i, text in enumerate(grid.header) if i not in taken and not COMPANION.fullmatch(text)]
+        self._headers: dict[str, int] = {}
+        for index in self._free:
+            self._headers.setdefault(simplified(grid.header[index]), index)
+        #: The column of each role that the table has.
+        self.columns: dict[str, int] = {}
+        self._find_by_header()
+        times = self._holding(TIME)
+        self._find_by_content(times)
+        self._mend_for_known_exports(times)
+        self.columns |= chosen
+        self._id_roles = [role for role in ("student", "login", "email", "canvas", "id") if role in self.columns]
+        self.found = bool(self._id_roles or self.columns.keys() & {"name", "last"})
+        self._has_only_ids = self.columns.keys() - {"submitted", "variant", "receipt"} == {"student"}
+
+    def _find_by_header(self) -> None:
+        for role, spellings in ROLES.items():
+            if found := [self._headers[each] for each in spellings.split() if each in self._headers]:
+                self.columns[role] = found[0]
         for role, pattern in _ASKED.items():
-            asking = [index for index in free if re.search(pattern, grid.header[index][:200], re.IGNORECASE)]
-            columns |= {role: asking[0]} if len(asking) == 1 and role not in columns else {}
+            asking = [index for index in self._free if re.search(pattern, self._grid.header[index][:200], re.I)]
+            if len(asking) == 1:
+                self.columns.setdefault(role, asking[0])
 
-        def holding(pattern: re.Pattern[str]) -> list[int]:
-            """Exports translate their headers, so go by what stands under them."""
-            rows = [row for _, row in grid.rows[:50]]
-            return [
-                i for i in free if 2 * sum(bool(pattern.fullmatch(row[i])) for row in rows if i < len(row)) > len(rows)
-            ]
+    def _holding(self, pattern: re.Pattern[str]) -> list[int]:
+        """The columns in which most cells look like this."""
+        rows = [row for _, row in self._grid.rows[:50]]
 
-        if "email" not in columns and len(emails := holding(EMAIL)) == 1:
-            columns["email"] = emails[0]
-        times = holding(TIME)
-        if "submitted" not in columns and times:
-            columns["submitted"] = times[:2][-1]  # Of two or more, the first is when the attempt began.
+        def matches(index: int) -> int:
+            return sum(bool(pattern.fullmatch(row[index])) for row in rows if index < len(row))
+
+        return [index for index in self._free if 2 * matches(index) > len(rows)]
+
+    def _find_by_content(self, times: list[int]) -> None:
+        """Exports translate their headers, so go by what stands under them."""
+        if "email" not in self.columns and len(emails := self._holding(EMAIL)) == 1:
+            self.columns["email"] = emails[0]
+        if times:
+            # Of two or more, the first is when the attempt began.
+            self.columns.setdefault("submitted", times[1] if len(times) > 1 else times[0])
+
+    def _mend_for_known_exports(self, times: list[int]) -> None:
+        columns, headers, header = self.columns, self._headers, self._grid.header
         if times[:2] == [1, 2] and columns.get("id") == 0:
             del columns["id"]  # Microsoft Forms numbers its rows.
         elif "section" in headers and "id" in columns:
             columns["canvas"] = columns.pop("id")
             if "student" in headers:  # A Canvas gradebook, where that is the name.
                 columns["name"] = columns.pop("student")
-                columns |= {"student": headers["sisuserid"]} if "sisuserid" in headers else {}
-        elif is_canvas_quiz(grid.header) and not any(map(CANVAS_QUESTION.match, grid.header[:7])):
+                if "sisuserid" in headers:
+                    columns["student"] = headers["sisuserid"]
+        elif is_canvas_quiz(header) and not any(map(CANVAS_QUESTION.match, header[:7])):
             # Its headers may be translated. An anonymous report has fewer of them, and no name or id.
             columns.pop("id", None)
             columns |= {"name": 0, "canvas": 1, "student": 2}
-        columns |= chosen
-        self._order = [role for role in ("student", "login", "email", "canvas", "id") if role in columns]
-        self.found = bool(self._order or columns.keys() & {"name", "last"})
-        self._only = columns["student"] if columns.keys() - {"submitted", "variant"} == {"student"} else None
 
     def person(self, row: list[str]) -> Person | None:
         """None for a row that is not a student's, such as a row of averages. An id may come back empty."""
-        if self._only is not None:
-            student = visible(row[self._only])
+        if self._has_only_ids:
+            student = visible(row[self.columns["student"]])
             return None if student.casefold() in _NOT_PEOPLE else Person(student)
         cells = {role: row[index].strip() for role, index in self.columns.items()}
         if cells.get("email", "").casefold() == "anonymous":
             cells["email"] = ""
         name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
-        ids = [each for role in self._order if (each := visible(cells[role]))]
-        if simplified(name or "".join(ids[:1])) in _NOT_PEOPLE:
+        ids = [each for role in self._id_roles if (each := visible(cells[role]))]
+        student = ids[0] if ids else name
+        if simplified(name or student) in _NOT_PEOPLE:
             return None
         email = cells.get("email") or next((each for each in ids if "@" in each), "")
-        return Person(ids[0] if ids else name, name, email, cells.get("canvas", ""), tuple(ids[1:]))
+        return Person(student, name, email, cells.get("canvas", ""), aliases=tuple(ids[1:]))
 
 
 def is_canvas_quiz(header: list[str]) -> bool:

@@ -10,7 +10,7 @@ from grader.errors import GraderError
 from grader.files import without_fence
 from grader.questions.tolerance import as_decimal
 from grader.questions.typed import visible
-from grader.records import MAX_DEPTH, Answer, Sheet, Variant
+from grader.records import MAX_DEPTH, Answer, Sheet, Source, Variant
 from grader.submissions.people import simplified
 
 _NULLS = ("null", "~")
@@ -78,7 +78,7 @@ def to_sheet(name: str, data: dict[str, Any], bank: Bank, owner: str = "") -> Sh
     return Sheet(
         _encodable(visible(student)),
         answers,
-        name,
+        Source(name),
         _encodable(full_name or ""),
         variant=claimed_variant(data.get("variant"), bank),
     )

@@ -4,21 +4,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
+
+from grader.submissions.zones import zone_named
 
 _NUMERIC = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2\d")
 _ZONE = re.compile(r"\s*(?:\b(?:GMT|UTC)(?:([+-])(\d\d?):?(\d\d)?)?|\b(?![AP]M$)([A-Z]{3,4}))$")
-#: Google Forms writes EST in summer too, so an abbreviation names a place, not an offset.
-_PLACES = {
-    "America/New_York": "EST EDT",
-    "America/Chicago": "CST CDT",
-    "America/Denver": "MST MDT",
-    "America/Los_Angeles": "PST PDT",
-    "Europe/Paris": "CET CEST",
-    "Europe/Athens": "EET EEST",
-    "Europe/London": "BST",
-}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -32,16 +22,16 @@ def day_orders(texts: Sequence[str]) -> list[bool]:
     return [False, True]
 
 
-def parse_time(text: str, day_first: bool, due: datetime | None = None) -> datetime | None:
-    """None if it cannot be read. `due` says which place an abbreviation such as IST means."""
+def parse_time(text: str, day_first: bool, home: datetime | None = None) -> datetime | None:
+    """None if it cannot be read. `home` is a time in the course's zone, which says what IST or CST means."""
     with suppress(ValueError, ArithmeticError):
-        time = _parse(" ".join(text.split())[:80], day_first, due)
+        time = _parse(" ".join(text.split())[:80], day_first, home)
         time.utcoffset()  # Raises on an impossible one.
         return time if 1990 < time.year < 3000 else None
     return None
 
 
-def _parse(text: str, day_first: bool, due: datetime | None) -> datetime:
+def _parse(text: str, day_first: bool, home: datetime | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
@@ -59,27 +49,12 @@ def _parse(text: str, day_first: bool, due: datetime | None) -> datetime:
     zone = _ZONE.search(text)
     bare, day_first = text[: zone.start()] if zone else text, day_first and bool(_NUMERIC.match(text))
     time = parser.parse(bare, default=datetime.min, dayfirst=day_first, tzinfos=offset_only)
-    return time.replace(tzinfo=_zone(zone, due)) if zone else time
+    return time.replace(tzinfo=_zone(zone, home)) if zone else time
 
 
-def _zone(match: re.Match[str], due: datetime | None) -> tzinfo:
+def _zone(match: re.Match[str], home: datetime | None) -> tzinfo:
     sign, hours, minutes, abbreviation = match.groups()
-    if not abbreviation:
-        offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
-        return timezone(-offset if sign == "-" else offset)
-    for place, known in _PLACES.items():
-        if abbreviation in known.split():
-            return ZoneInfo(place)
-    offsets = _offsets().get(abbreviation, set())
-    (only,) = (offsets & {due.utcoffset()} if due else None) or offsets  # A ValueError unless there is just one.
-    return timezone(only)
-
-
-@cache
-def _offsets() -> dict[str | None, set[timedelta]]:
-    """What each abbreviation stands for, anywhere in the world."""
-    offsets: dict[str | None, set[timedelta]] = {}
-    for name in available_timezones():
-        for time in (datetime.now(ZoneInfo(name)) + timedelta(days=days) for days in (0, 182)):
-            offsets.setdefault(time.tzname(), set()).add(time.utcoffset() or timedelta())
-    return offsets
+    if abbreviation:
+        return zone_named(abbreviation, home)
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    return timezone(-offset if sign == "-" else offset)

@@ -3,6 +3,8 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
+import time
 from statistics import correlation
 
 import pytest
@@ -126,6 +128,20 @@ def test_a_killed_run_leaves_the_last_output_whole(springs):
     assert {name: content for name, content in snapshot(springs.path / "out").items() if "draft" not in name} == before
     springs.grade(springs.write("class.csv", CLASS))
     assert snapshot(springs.path / "out") == before
+
+
+def test_two_commands_on_one_folder_take_turns(springs):
+    springs.write("large.csv", HEADER + "".join(f"s{n},1,2,steel\n" for n in range(3000)))
+    first = subprocess.Popen([sys.executable, "-m", "grader", "grade", "bank.yaml", "large.csv", "--out", "out"])
+    while not any((springs.path / "out").glob(".grader-draft-*/new/reports")):
+        assert first.poll() is None
+        time.sleep(0.002)
+    first.send_signal(signal.SIGSTOP)
+    threading.Timer(1, first.send_signal, [signal.SIGCONT]).start()
+    assert list(springs.grade(springs.write("class.csv", CLASS))) == list("abcd")
+    assert first.wait() == 0
+    assert len(springs.read("out/grades.csv").splitlines()) == 5
+    assert len(list((springs.path / "out" / "reports").iterdir())) == 4
 
 
 def test_a_wrong_key_raises_an_alarm_and_the_regrade_says_who_gained(springs):

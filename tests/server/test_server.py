@@ -3,119 +3,25 @@
 import csv
 import itertools
 import json
-import os
 import random
 import socket
 import subprocess
 import sys
 import threading
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import httpx
 import pytest
-import sqlalchemy as sa
-import uvicorn
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from playwright.sync_api import expect
-from support.browser import axe, serving, unavailable
+from support.browser import axe, serving
+from support.server import BANK, KEY, MARKS, RIGHT, SKIPPED_ROW, issue_links, running
 
 from grader.server.app import create_app
 from grader.server.database import connect, metadata
-
-BANK = "questions/springs.yaml"
-RIGHT = {"mean": "12.875", "spread": "4.219", "stiffest": "steel"}
-SKIPPED_ROW = {"mean": "14.667", "spread": "3.300", "stiffest": "steel"}
-KEY = ("12.875", "4.219", "4.218", "squared deviation")
-MARKS = ("First row skipped", '"wrong"', '"correct"', "✗", "Score")
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, monkeypatch):
-    if request.param == "sqlite":
-        yield None
-        return
-    if not (url := os.environ.get("GRADER_TEST_POSTGRES")):
-        unavailable("Set GRADER_TEST_POSTGRES to the URL of a PostgreSQL server, as .ci/run does.")
-    address, name = sa.make_url(url), f"test_{uuid.uuid4().hex}"
-    engine = sa.create_engine(address.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with engine.connect() as admin:
-        admin.exec_driver_sql(f"CREATE DATABASE {name}")
-        monkeypatch.setenv("GRADER_DATABASE_URL", address.set(database=name).render_as_string(hide_password=False))
-        yield os.environ["GRADER_DATABASE_URL"]
-        admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
-
-
-@contextmanager
-def running(folder, database, **options):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        app = create_app(folder, database, **options)
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            thread.join()
-            app.state.services.store.engine.dispose()
-
-
-def issue_links(desk, base, *options):
-    printed = desk.run("links", BANK, "roster.csv", "--base-url", base, *options).stdout
-    return {row["student"]: row["link"] for row in csv.DictReader(printed.splitlines())}
-
-
-@pytest.fixture
-def course(springs, database):
-    text = springs.read("bank.yaml").replace("springs.py", "../springs.py").replace("stretches.txt", "../stretches.txt")
-    springs.write(BANK, text)
-    springs.write("roster.csv", "student,name\nada,Sample Ada\nbo,Sample Bo\n=cy/../é,Sample Cy")
-    return springs
-
-
-class Site:
-    def __init__(self, desk, base, http):
-        self.desk, self.base, self.http = desk, base, http
-        self.links = issue_links(desk, base)
-        self.secret = desk.run("staff").stdout.strip()
-
-    def submit(self, student, answers, status=201, **extra):
-        response = self.http.post(self.links[student], json={"answers": answers, **extra})
-        assert response.status_code == status, response.text
-        return response.json()
-
-    def staff(self, path="", status=None, **form):
-        headers = {"Authorization": f"Bearer {self.secret}"}
-        response = self.http.request(
-            "POST" if form else "GET", f"{self.base}/staff/springs{path}", headers=headers, data=form
-        )
-        assert response.status_code == (status or (303 if form else 200)), response.text
-        return response.text
-
-    def grades(self):
-        return {
-            row["student"]: row["score"]
-            for row in csv.DictReader(self.staff("/grades.csv").splitlines())
-            if row["score"]
-        }
-
-    def stored(self):
-        return list(csv.DictReader(self.desk.run("responses", BANK).stdout.splitlines()))
-
-    def set(self, setting):
-        self.desk.append(BANK, f"{setting}\n")
-        self.staff()  # Waits for the key.
-
-
-@pytest.fixture
-def site(course, database):
-    with running(course.path, database) as base, httpx.Client(trust_env=False, timeout=30) as http:
-        yield Site(course, base, http)
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(course, database):
@@ -150,7 +56,7 @@ def test_who_is_refused_on_each_route_and_no_answer_shows_before_release(site, c
     app = create_app(course.path, database)
     routes = [(m.upper(), path) for path, methods in app.openapi()["paths"].items() for m in methods]
     app.state.services.store.engine.dispose()
-    assert len(routes) == 16
+    assert len(routes) == 18
 
     def call(method, path, token="", secret=None):
         url = site.base + path.format(**fields, token=token, name="grades" if "csv" in path else "stretches.txt")

@@ -1,0 +1,37 @@
+"""What the server knows of a bank, in the form that grading takes. Its own pages are graded from the same."""
+
+from dataclasses import replace
+
+from grader.bank.decisions import Decisions, Enrolled
+from grader.course.assignment import Assignment
+from grader.course.enrolment import enrol
+from grader.course.grading import Grading
+from grader.course.owners import as_from
+from grader.course.roster import Roster
+from grader.records import Person, Sheet
+from grader.server.actions import with_actions, with_shown
+from grader.server.store import Store
+
+
+def class_roster(store: Store, listed: list[Person] | None) -> Roster:
+    """Everyone who was ever given a link. If course.yaml names a roster, those `listed` there are the class."""
+    enrolled = store.people()
+    return Roster(enrolled if listed is None else enrol(enrolled, listed).everyone)
+
+
+def stored_grading(store: Store, assignment: Assignment, roster: Roster) -> Grading:
+    bank = assignment.bank
+    decisions = with_actions(bank, assignment.decisions, store.actions(bank.id), roster.student)
+    decisions = with_shown(decisions, store.shown(bank.id))
+    return Grading(bank, assignment.markers, decisions, roster if roster.people else None)
+
+
+def stored_sheets(store: Store, bank: str, roster: Roster) -> list[Sheet]:
+    """Every submission, with its owner's name and email address."""
+    return [as_from(roster.people.get(sheet.student, Person(sheet.student)), sheet) for sheet in store.sheets(bank)]
+
+
+def portable_decisions(grading: Grading) -> Decisions:
+    """With the roster in them, so that `grader grade` needs nothing more to give the same result."""
+    people = grading.roster.people.values() if grading.roster else ()
+    return replace(grading.decisions, enrolled=[Enrolled(**person._asdict()) for person in people])
