@@ -21,7 +21,8 @@ Points: TypeAlias = int | Fraction
 Variant: TypeAlias = Mapping[str, Value]
 Status: TypeAlias = Literal["correct", "partial", "wrong", "blank", "unreadable", "needs_review"]
 Level: TypeAlias = Literal["receipt", "marks", "full"]
-Standing: TypeAlias = Literal["graded", "held", "failed", "missing", "excused", "dropped"]
+#: Only the course gradebook has `overdue`: missing from a bank that has closed, with no score from staff.
+Standing: TypeAlias = Literal["graded", "held", "failed", "missing", "overdue", "excused", "dropped"]
 
 
 def exact(points: Points) -> Points:
@@ -189,7 +190,7 @@ class AdjustmentKind(Enum):
     DROPPED_QUESTION = "a question counts for nobody"
     LATE_PENALTY = "a share of the score was taken for lateness"
     STAFF_SCORE = "staff set the whole score"
-    LAPSED_MARK = "a staff mark or score no longer applies"
+    LAPSED_MARK = "a staff mark no longer applies"
     EXCUSED = "the bank does not count for this student"
     MISSING = "nothing was handed in, and staff gave such work a score"
     NO_SCORE = "nothing was handed in, and there is no score"

@@ -32,7 +32,7 @@ class BankBuilder:
         self.inputs: dict[str, str] = {}
         self.places: dict[tuple[str, ...], tuple[Path, int]] = {}
         self.document = self._document(path)
-        clear_empty_policy_keys(self.document)
+        clear_empty_policy_keys(self.document.data)
         self.file: BankFile = validate(BankFile, self.document)
         course_file = course_file_for(path)
         if course_file:

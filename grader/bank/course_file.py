@@ -22,12 +22,12 @@ def course_file_for(bank: Path) -> Path | None:
     return questions.with_name("course.yaml") if questions else None
 
 
-def clear_empty_policy_keys(bank: Document) -> None:
+def clear_empty_policy_keys(policy: object) -> None:
     """Make `attempts: null` mean no limit, so that a bank can set a default of its course aside."""
-    if isinstance(bank.data, dict):
+    if isinstance(policy, dict):
         for name in ("opens", "due", "late", "attempts"):
-            if bank.data.get(name) in _NO_VALUE:
-                bank.data[name] = None
+            if policy.get(name) in _NO_VALUE:
+                policy[name] = None
 
 
 class CourseReader:
@@ -48,7 +48,8 @@ class CourseReader:
             return
         # A heading with nothing under it yet is not a fault.
         if isinstance(self.document.data, dict):
-            self.document.data = {name: given for name, given in self.document.data.items() if given != ""}
+            self.document.data = {name: given for name, given in self.document.data.items() if given not in _NO_VALUE}
+            clear_empty_policy_keys(self.document.data.get("defaults"))
         file: CourseFile = validate(CourseFile, self.document)
         self.settings = CourseSettings(
             title=file.title,

@@ -26,9 +26,11 @@ class Override(Strict):
     answer: str | None = None
     """The text that was marked. If the student has since changed it, this mark lapses."""
     lowers: bool | None = None
-    """Whether it is meant to give less than the key does. If false, a key that gives more takes its place."""
+    """Whether it is meant to give less than the key does. If false, a key that gives an answer more takes its place."""
     at: datetime | None = None
-    """When a final score was set. Work that comes after it goes to review."""
+    """When it was given. Work that comes after a final score goes to review."""
+    key_gave: Decimal | None = None
+    """For a final score: the points that the key gave at the time. If it comes to give more, that goes to review."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.points < 10**6:
@@ -90,7 +92,9 @@ class Decisions(Strict):
         """`where` gives the file and line of a path of keys."""
         named = [(name, ("drop", index)) for index, name in enumerate(self.drop)]
         named += [(each.question, ("accept", index)) for index, each in enumerate(self.accept)]
-        named += [(each.question, ("marks", index)) for index, each in enumerate(self.marks) if each.question]
+        # A dated mark may be older than its question's name. Grading holds that student.
+        undated = [(index, each) for index, each in enumerate(self.marks) if each.at is None]
+        named += [(each.question, ("marks", index)) for index, each in undated if each.question]
         for name, place in named:
             if name not in bank.by_id:
                 raise GraderError(f"There is no question '{name}'. {did_you_mean(name, bank.by_id)}", where(*place))
@@ -103,8 +107,11 @@ class Decisions(Strict):
             except FieldError as error:
                 raise GraderError(str(error), where("accept", index)) from None
         for index, mark in enumerate(self.marks):
-            if mark.question and mark.points > (worth := bank.by_id[mark.question].points):
-                message = f"'{mark.question}' is worth {worth}. For a bonus, set the score: leave 'question' out."
+            question = bank.by_id.get(mark.question or "")
+            if question and mark.points > question.points:
+                message = (
+                    f"'{question.id}' is worth {question.points}. For a bonus, set the score: leave 'question' out."
+                )
                 raise GraderError(message, where("marks", index, "points"))
         if self.extensions and not bank.due:
             raise GraderError("An extension needs a deadline. Add 'due:' to the bank.", where("extensions"))

@@ -49,7 +49,7 @@ class CourseFile(Strict):
     title: str = ""
     time_zone: str | None = None
     """Such as America/New_York. Times may then be local, and late days follow its calendar."""
-    roster: str | None = None
+    roster: Annotated[str, Field(pattern=r"^[^\x00]*$")] | None = None
     """A table of the class. The path is relative to this file."""
     defaults: PolicyKeys = field(default_factory=PolicyKeys)
     """For every bank that does not set them itself."""

@@ -6,6 +6,7 @@ import click
 
 from grader import Assignment, read_roster
 from grader.cli.shared import PATH, say, with_assignment
+from grader.cli.stored import heed_server
 from grader.files import write_whole
 
 
@@ -20,13 +21,16 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
     if target == "gradescope":
         from grader.integrations.gradescope import autograder_zip
 
+        heed_server(assignment)
         content = autograder_zip(assignment, read_roster(roster) if roster else None)
         notes = []
+        if bank.due and not bank.practice:
+            notes.append("Publishing grades shows the answers, so wait until extensions and late work have ended.")
         if bank.attempts or bank.keep != "last":
             notes.append(
                 "Gradescope counts the submission that the student activates, so 'attempts' and 'keep' do not apply."
             )
-        if len(bank.variants) > 1 and not (roster or bank.course.roster):
+        if len(bank.variants) > 1 and not (roster or assignment.roster()):
             notes.append("Variants follow each student's email address. If you use other ids, pass --roster.")
     else:
         from grader.formats.moodle import moodle_xml
@@ -37,7 +41,7 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
         content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, assignment.data.handouts())
     if bank.opens:
         notes.append("The opening time is not carried. Set it there.")
-    assignment.note_in_use()
+    assignment.guard_id()
     out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, content)
     say(f"Wrote {out}.")

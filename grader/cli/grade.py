@@ -9,6 +9,7 @@ import click
 
 from grader import Assignment, Graded, GraderError, read_roster
 from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
+from grader.cli.stored import heed_server
 from grader.formats.gradebooks import GRADEBOOKS
 from grader.reports.disclosure import why_not_yet
 
@@ -38,12 +39,14 @@ def grade(
     gc.disable()
     for restore in (gc.enable, gc.freeze):
         click.get_current_context().call_on_close(restore)
+    from_server = bool(assignment.decisions.enrolled)
+    heed_server(assignment)
     people = read_roster(roster, reading["encoding"]) if roster else None
     batch = assignment.read(*submissions, **reading)
     for source, reason, _ in batch.failures:
         warn(f"Not graded: {source}: {reason}")
     # A server may hold no sheets, and yet have marks for work on paper.
-    if not batch.sheets and (batch.failures or not assignment.decisions.enrolled):
+    if not batch.sheets and (batch.failures or not from_server):
         raise GraderError("No submission could be read, so nothing was written.")
     graded = assignment.grade(batch, roster=people, figures=reports)
     for note in graded.notes:

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader import Assignment, Course, GraderError, Sheet, read_roster
+from grader import Assignment, Course, GraderError, Sheet
 from grader.cli.running import make_runner
-from grader.cli.server import database_option, open_store
 from grader.cli.shared import (
     PATH,
     data_option,
@@ -18,11 +17,10 @@ from grader.cli.shared import (
     say_table,
     warn,
 )
+from grader.cli.stored import database_option, has_database, listed_in, open_store
 from grader.course.course import Stored
 from grader.course.grading import Grading
-from grader.files import STATE_FOLDER
 from grader.formats.gradebooks import GRADEBOOKS
-from grader.server import DATABASE_FILE
 
 if TYPE_CHECKING:
     from grader.reports.course_tables import Gradebook
@@ -38,6 +36,7 @@ if TYPE_CHECKING:
     type=click.Choice(list(GRADEBOOKS)),
     help="Write this import file alone.  [default: both]",
 )
+@click.option("--zeros", is_flag=True, help="In those files too, give 0 for missing work in banks that have closed.")
 @database_option
 @data_option
 @running_options
@@ -45,6 +44,7 @@ if TYPE_CHECKING:
 def gradebook(
     out: Path,
     gradebooks: tuple[str, ...],
+    zeros: bool,
     database: str | None,
     data: dict[str, str],
     jobs: int | None,
@@ -54,16 +54,18 @@ def gradebook(
 ) -> None:
     """Grade every bank of the course, and add up each student's total."""
     course = Course(data=data, runner=make_runner(jobs, cluster))
-    has_server = database or Path(STATE_FOLDER, DATABASE_FILE).exists()
+    has_server = has_database(course.folder, database)
     book = course.gradebook(_stored(course, database) if has_server else None, encoding=encoding, day_first=day_first)
     for failure in book.failures:
         warn(f"Not graded: {failure.source}: {failure.reason}")
-    for note in book.notes:
+    for note in (*book.bank_notes, *book.notes):
         warn(note)
     if not book.totals:
         raise GraderError("There is no roster, and no work on the server or in submissions/, so nothing was written.")
-    book.write(out, gradebooks)
+    book.write(out, gradebooks, zeros=zeros)
     _summarise(book)
+    if not zeros and any(grade.standing == "overdue" for each in book.columns for grade in each.grades.values()):
+        say("\nMissing work counts as 0 in the total. The files for an LMS leave it empty, unless you pass --zeros.")
     paths = [("Page", "index.html"), ("Totals", "course.csv")]
     paths += [(f"For {name.title()}", f"{name}.csv") for name in gradebooks]
     say()
@@ -79,7 +81,7 @@ def _stored(course: Course, database: str | None) -> Stored:
 
     for bank in sorted(store.banks_with_work() - course.assignments.keys()):
         warn(f"The server holds work for '{bank}', which was not graded, because no bank has that id.")
-    roster = class_roster(store, read_roster(course.settings.roster) if course.settings.roster else None)
+    roster = class_roster(store, listed_in(course.settings))
 
     def of_bank(assignment: Assignment) -> tuple[Grading, list[Sheet]]:
         refuse_moves(assignment.bank, store.variants(assignment.bank.id), "stored")
@@ -91,6 +93,9 @@ def _stored(course: Course, database: str | None) -> Stored:
 def _summarise(book: "Gradebook") -> None:
     mean = "" if book.mean is None else f" Mean total {book.mean:.1f}%."
     say(f"Graded {len(book.totals):,} students in {len(book.columns):,} bank(s).{mean}", bold=True)
+    if book.alarms:
+        say("\nThe key may be wrong:", fg="red", bold=True)
+        say_some(book.alarms, "on the page")
     if waiting := [f"{each.person.student}: {', '.join(each.waiting)}" for each in book.totals if each.waiting]:
-        say(f"\nProvisional, and held back from the files for an LMS until settled: {len(waiting):,}", bold=True)
+        say(f"\nProvisional until settled: {len(waiting):,}", bold=True)
         say_some(waiting, "on the page")

@@ -6,6 +6,7 @@ import click
 
 from grader import Assignment
 from grader.cli.shared import PATH, say, say_table, warn, with_assignment
+from grader.cli.stored import heed_server
 from grader.course.assignment import PRACTICE_VARIANTS
 
 
@@ -23,6 +24,8 @@ from grader.course.assignment import PRACTICE_VARIANTS
 )
 def render(assignment: Assignment, out: Path, student: str | None, server: str, variants: int) -> None:
     """Write a quiz that embeds in any site."""
+    if student:
+        heed_server(assignment)
     for note in assignment.render(out, student=student, server=server, variants=variants):
         warn(note)
     if assignment.bank.practice:

@@ -1,48 +1,20 @@
 """grader serve, links, staff and responses. Each is run in the course folder."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader import Assignment, Bank, GraderError, Person, load_bank, read_roster
 from grader.bank.decisions import decisions_text
 from grader.cli.shared import PATH, data_option, say, warn
+from grader.cli.stored import database_option, listed_in, open_store, require_server
 from grader.course.notes import some
 from grader.course.renames import refuse_if_renamed
 from grader.course.roster import Roster
-from grader.errors import missing_extra
 from grader.files import printable, shown
 from grader.output.spreadsheet import cell, to_csv
 from grader.submissions.stored import stored_rows
-
-if TYPE_CHECKING:
-    from grader.server.store import Store
-
-database_option = click.option(
-    "--database", envvar="GRADER_DATABASE_URL", show_envvar=True, metavar="URL", help="PostgreSQL, in place of SQLite."
-)
-
-
-def _course_folder() -> Path:
-    if not all(
-        map(find_spec, ("fastapi", "uvicorn", "sqlalchemy", "alembic", "itsdangerous", "limits", "python_multipart"))
-    ):
-        raise missing_extra("server")
-    if not Path("questions").is_dir():
-        raise GraderError("There is no questions/ here. Run this in the course folder.")
-    return Path.cwd()
-
-
-def open_store(database: str | None) -> "Store":
-    folder = _course_folder()
-    from grader.server.store import Store
-
-    store = Store(folder, database)
-    click.get_current_context().call_on_close(store.engine.dispose)
-    return store
 
 
 def _open(path: Path) -> Bank:
@@ -71,7 +43,8 @@ def _print_file(text: str) -> None:
 @data_option
 def serve(port: int, host: str, rate: int, database: str | None, data: dict[str, str]) -> None:
     """Take submissions online."""
-    folder = _course_folder()
+    folder = Path.cwd()
+    require_server(folder)
     import uvicorn
 
     from grader.server.app import create_app
@@ -112,7 +85,10 @@ def links(
     for row, person in zip(listed, issued.people, strict=True):
         if row.student != person.student:
             warn(f"'{row.student}' is enrolled as '{person.student}', and keeps that id, link and work.")
-    if dropped := [person.student for person in issued.dropped]:
+    for student, others in issued.left.items():
+        if others:
+            warn(f"'{student}' has left {shown(roster)}, but stays enrolled by {' and '.join(others)}.")
+    if dropped := [student for student, others in issued.left.items() if not others]:
         warn(
             f"{len(dropped)} student(s) have left {shown(roster)}: {some(dropped)}. "
             "Their links have stopped working, and their work is kept. To undo that, list them again."
@@ -150,7 +126,7 @@ def responses(bank: Path, decisions: bool, database: str | None) -> None:
     store, opened = open_store(database), _open(bank)
     from grader.server.handover import class_roster, portable_decisions, stored_grading, stored_sheets
 
-    roster = class_roster(store, read_roster(opened.course.roster) if opened.course.roster else None)
+    roster = class_roster(store, listed_in(opened.course))
     if decisions:
         _print_file(decisions_text(portable_decisions(stored_grading(store, Assignment(opened), roster))))
         return

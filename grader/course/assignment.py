@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,8 +69,11 @@ class Assignment:
         return self.key_set.builder
 
     def variants(self, student: str | None) -> list[Variant]:
-        """The student's own variant. Without a student, all of them."""
-        return self.bank.variants if student is None else [self.variant(student)]
+        """The student's own variant, by any of their ids on the roster. Without a student, all of them."""
+        if student is None or len(self.bank.variants) == 1:
+            return self.bank.variants
+        roster = self.roster()
+        return [self.variant(roster.student(student) if roster else student)]
 
     def keys(self, variants: Sequence[Variant], depth: Depth = "mistakes") -> list[Key]:
         """Each variant's key, built at least to this depth."""
@@ -103,12 +107,16 @@ class Assignment:
 
     def roster(self, listed: Iterable[Person] | None = None) -> Roster | None:
         """The class: those `listed`, or else the course's roster, under the ids that they are enrolled with."""
-        if listed is None and self.bank.course.roster:
-            listed = read_roster(self.bank.course.roster)
+        if listed is None:
+            listed = self._listed
         enrolled = [Person(**asdict(each)) for each in self.decisions.enrolled]
         if listed is not None:
             return Roster(enrol(enrolled, list(listed)).everyone)
         return Roster(enrolled) if enrolled else None
+
+    @cached_property
+    def _listed(self) -> list[Person] | None:
+        return read_roster(self.bank.course.roster) if self.bank.course.roster else None
 
     def grading(self, roster: Roster | None) -> Grading:
         return Grading(self.bank, self.markers, self.decisions, roster)
@@ -129,10 +137,10 @@ class Assignment:
         :param figures: Whether to draw the reference's figures, which only reports show.
         """
         graded = self.grading(self.roster(roster)).everyone(batch, now or datetime.now(UTC), figures)
-        self.note_in_use()
+        self.guard_id()
         return graded
 
-    def note_in_use(self) -> None:
+    def guard_id(self) -> None:
         """Call it when students meet the bank, so that a later change of its id cannot pass unnoticed."""
         if len(self.bank.variants) > 1 or self.decisions != Decisions():
             note_in_use(self.bank)
@@ -171,7 +179,7 @@ class Assignment:
         from grader.quiz.practice_key import PracticeKey
 
         self.require_open()
-        self.note_in_use()
+        self.guard_id()
         chosen = self.variants(student)
         key, notes = None, []
         if self.bank.practice:

@@ -68,11 +68,11 @@ class Course:
                 batch = assignment.read(folder, encoding=encoding, day_first=day_first)
             batch.sheets.extend(sheets)
             banks.append(GradedBank(grading, grading.everyone(batch, now, figures=False)))
-            assignment.note_in_use()
+            assignment.guard_id()
         book = totals(self.settings.title or self.folder.name, banks, self.settings.groups, now)
-        for path in sorted(self.folder.glob("submissions/[!.]*/")):
+        for path in sorted(self.folder.glob("submissions/[!.]*")):
             if path.name not in self.assignments:
-                book.notes.append(f"{shown(path)} was not graded, because no bank has that id.")
+                book.notes.append(f"{shown(path)} was not graded, because it is not a folder named after a bank's id.")
         return book
 
     def _in_order(self, banks: list[Bank]) -> list[Bank]:

@@ -36,14 +36,32 @@ def enrol(known: Sequence[Person], rows: Sequence[Person]) -> Enrolment:
     return Enrolment(listed, list(unclaimed.values()))
 
 
+def second_identities(roster: Roster) -> dict[str, str]:
+    """The dropped ids that are really a student who is still in the class, and that student.
+
+    A student has two if a spreadsheet changed their id before the database knew people across banks.
+    """
+    found = {}
+    if dropped := [person for person in roster.people.values() if person.dropped]:
+        still_here = Roster(person for person in roster.people.values() if not person.dropped)
+        for person in dropped:
+            same = [each for each in still_here.with_id(person.student) if not _are_two_people(each, person)]
+            if len(same) == 1 and person.student.lstrip("0") == same[0].student.lstrip("0"):
+                found[person.student] = same[0].student
+    return found
+
+
 def _under_another_id(row: Person, vanished: Roster) -> Person | None:
-    found = vanished.with_canvas_id(row.canvas_id) or vanished.with_id(row.email)
-    if not found:
-        alike = dict.fromkeys(person for text in (row.student, *row.aliases) for person in vanished.with_id(text))
-        found = [person for person in alike if not _are_two_people(person, row)]
+    found = vanished.with_canvas_id(row.canvas_id)
+    # A roster may say 'n/a' for a missing address.
+    address = [row.email] if "@" in row.email else []
+    for ids in (address, [row.student, *row.aliases]):
+        if not found:
+            alike = dict.fromkeys(person for text in ids for person in vanished.with_id(text))
+            found = [person for person in alike if not _are_two_people(person, row)]
     if len(found) > 1:
-        ids = " or ".join(f"'{person.student}'" for person in found)
-        raise GraderError(f"'{row.student}' on the roster could be {ids}. Give them that id again.")
+        either = " or ".join(f"'{person.student}'" for person in found)
+        raise GraderError(f"'{row.student}' on the roster could be {either}. Give them that id again.")
     return found[0] if found else None
 
 

@@ -15,7 +15,7 @@ from grader.course.roster import Roster
 from grader.marking.marker import Marker, Reader
 from grader.marking.policy import Policy
 from grader.questions.base import as_text
-from grader.records import Batch, Failure, Grade, Graded, Hold, HoldKind, Key, Person, Result, Sheet, Standing
+from grader.records import Batch, Failure, Grade, Graded, Hold, HoldKind, Key, Person, Result, Sheet, Standing, rounded
 from grader.reports.disclosure import level_at
 
 
@@ -82,10 +82,9 @@ class Grading:
         if given.question:
             by_key = self._markers.for_key(result.key)(result.sheet).marks[given.question]
             return replace(given, answer=as_text(by_key.text), lowers=Fraction(given.points) < by_key.points)
-        marks = [each for each in self.decisions.marks if each.question]
-        without_scores = replace(self.decisions, marks=marks, missing=Decimal(0))
-        earned = Grading(self.bank, self._markers, without_scores, self.roster).one(person, sheets, now).score
-        return replace(given, at=now, lowers=Fraction(given.points) < earned)
+        marker = self._markers.for_key(result.key)
+        key_gave = max((marker(sheet).score for sheet in sheets), default=0)
+        return replace(given, key_gave=Decimal(str(rounded(key_gave))))
 
     def for_absent(self, person: Person, now: datetime) -> Grade:
         """The standing of a student who handed in nothing."""
@@ -112,6 +111,9 @@ class Grading:
         person = Person(result.student, sheet.name, sheet.email, sheet.canvas_id)
         if listed := self._people.get(result.student):
             person = listed._replace(name=sheet.name, email=sheet.email, canvas_id=sheet.canvas_id)
+        elif self.roster and result.student in self.policy.excused:
+            # With no server to remember them, this is how staff say that someone has left.
+            person = person._replace(dropped=True)
         standing: Standing = "graded"
         if person.dropped:
             standing = "dropped"

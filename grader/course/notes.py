@@ -24,6 +24,9 @@ def staff_notes(policy: Policy, sheets: Mapping[str, Sequence[Sheet]], grades: S
         yield f"{len(extended)} student(s) have an extension: {some(extended)}."
     if dropped := [grade.person.student for grade in grades if grade.standing == "dropped"]:
         yield f"{len(dropped)} student(s) have left the roster. Their work is in grades.csv only: {some(dropped)}."
+    most = bank.max_score
+    if over := [grade.person.student for grade in grades if (grade.score or 0) > most]:
+        yield f"{len(over)} student(s) have a staff score above the maximum: {some(over)}."
     if bank.due:
         handed_in = [sheet for own in sheets.values() for sheet in own if sheet.answers or sheet.submitted]
         if untimed := sum(sheet.submitted is None for sheet in handed_in):

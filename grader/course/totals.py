@@ -12,6 +12,7 @@ from grader.course.notes import some
 from grader.formats.gradebooks import Column
 from grader.records import Grade, Graded, HoldKind, Person
 from grader.reports.course_tables import Gradebook, Total
+from grader.reports.overview import Overview
 
 
 class GradedBank(NamedTuple):
@@ -26,8 +27,12 @@ def totals(title: str, banks: Sequence[GradedBank], groups: Mapping[str, Group],
     people = _everyone(banks)
     columns = {each.grading.bank.id: _column(each, people, now) for each in banks}
     rows = [_total(person, columns, groups) for person in people]
-    failures = [failure for each in banks for failure in each.graded.failures]
-    return Gradebook(title, list(columns.values()), dict(groups), rows, failures, list(_notes(banks, groups, now)))
+    book = Gradebook(title, list(columns.values()), dict(groups), rows, notes=list(_notes(banks, groups, now)))
+    for grading, graded in banks:
+        book.failures += graded.failures
+        book.bank_notes += [f"{grading.bank.id}: {note}" for note in graded.notes]
+        book.alarms += [f"{grading.bank.id}: {alarm}" for alarm in Overview(grading.bank, graded.results).alarms]
+    return book
 
 
 def _everyone(banks: Sequence[GradedBank]) -> list[Person]:
@@ -48,18 +53,27 @@ def _column(bank: GradedBank, people: Sequence[Person], now: datetime) -> Column
     """Everyone's grade in one bank. Missing work is 0 once the bank has closed for that student."""
     grading, graded = bank
     known = {grade.person.student: grade for grade in graded.grades}
-    has_unowned_work = any(not failure.student for failure in graded.failures) or any(
-        hold.kind is HoldKind.IDENTITY for result in graded.results for hold in result.held
-    )
+    doubt = _doubt_about_missing_work(bank)
     grades = {}
     for person in people:
         grade = known.get(person.student) or grading.for_absent(person, now)
         if grade.standing == "missing" and grade.score is None and grading.deadlines.has_closed(person.student, now):
-            grade = grade._replace(score=0)
-        if grade.standing == "missing" and grade.score is not None and has_unowned_work:
-            grade = grade._replace(standing="held", note="is missing, but work with no known owner may be theirs")
+            grade = grade._replace(standing="overdue", score=0)
+        if grade.standing in ("missing", "overdue") and grade.score is not None and doubt:
+            grade = grade._replace(standing="held", note=f"is missing, but {doubt}")
         grades[person.student] = grade._replace(person=person)
     return Column(grading.bank, grades)
+
+
+def _doubt_about_missing_work(bank: GradedBank) -> str:
+    """Why a student who seems to have handed in nothing may have done so after all."""
+    grading, graded = bank
+    has_stranger = any(hold.kind is HoldKind.IDENTITY for result in graded.results for hold in result.held)
+    if has_stranger or any(not failure.student for failure in graded.failures):
+        return "work with no known owner may be theirs"
+    if not graded.results and grading.decisions.missing is None:
+        return f"so is everyone; put the work in submissions/{grading.bank.id}/, or decide 'missing: 0'"
+    return ""
 
 
 def _total(person: Person, columns: Mapping[str, Column], groups: Mapping[str, Group]) -> Total:

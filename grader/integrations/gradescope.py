@@ -88,8 +88,12 @@ def autograde(root: Path) -> dict[str, Any]:
 
     # Classmates whom staff marked on paper get results too.
     grades = assignment.grade(Batch(batch.sheets, [], [])).grades
-    result = next(each.result for each in grades if each.result and each.result.sheet.source == batch.sheets[0].source)
+    grade = next(each for each in grades if each.result and each.result.sheet.source == batch.sheets[0].source)
+    result = grade.result
+    assert result
     holds = list(map(str, result.held))
+    if grade.standing in ("excused", "dropped"):
+        holds.append(f"is {grade.standing}, so this score should not count")
     # Gradescope's "publish" is the staff's release. What students may see without one shows at once.
     level = level_at(assignment.grading(assignment.roster()).deadlines, datetime.now(UTC), by_staff=False)
     hidden = "visible" if level == "full" and bank.practice else "after_published"

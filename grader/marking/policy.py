@@ -86,7 +86,10 @@ class Policy:
         """What is shown to a student who handed in nothing. `blank` is the result of an empty sheet."""
         score = self.score_for_nothing(blank.student, now)
         if score is None:
-            adjustment = Adjustment(AdjustmentKind.NO_SCORE, "Nothing was handed in, so nothing was marked.")
+            text = "Nothing was handed in, so nothing was marked."
+            if self.deadlines.has_closed(blank.student, now) and blank.student not in self.excused:
+                text += " In a course total, missing work counts as 0."
+            adjustment = Adjustment(AdjustmentKind.NO_SCORE, text)
         else:
             adjustment = Adjustment(AdjustmentKind.MISSING, f"Nothing was handed in, which counts as {rounded(score)}.")
         return blank._replace(score=score or 0, adjustments=(*blank.adjustments, adjustment))
@@ -101,7 +104,8 @@ class Policy:
 
     def _settle(self, result: Result, notes: list[str], holds: list[Hold]) -> Result:
         """One marked sheet, with all that changes its score or holds it back."""
-        sheet, marks, score = result.sheet, result.marks, result.score
+        sheet, marks = result.sheet, result.marks
+        score = by_key = result.score
         overrides = self.overrides.get(result.student, [])
         adjustments = self._dropped.copy()
         if overrides or self.decisions.mistakes or self.decisions.unreadable is not None:
@@ -133,7 +137,7 @@ class Policy:
             marks=marks, score=score, notes=tuple(notes), adjustments=tuple(adjustments), held=tuple(holds)
         )
         scores = [each for each in overrides if each.question is None]
-        return self._with_staff_score(result, scores[-1]) if scores else result
+        return self._with_staff_score(result, scores[-1], by_key) if scores else result
 
     def _note_stray_answers(self, sheet: Sheet, marks: Mapping[str, Mark], notes: list[str], holds: list[Hold]) -> None:
         stray = sorted(name for name in sheet.answers if name not in marks)[:5]
@@ -156,7 +160,7 @@ class Policy:
         elif untimed_but_late and sheet.student not in deadlines.extensions:
             holds.append(Hold(HoldKind.TOO_LATE, "is late by an unknown time; give an extension or set the score"))
 
-    def _with_staff_score(self, result: Result, override: Override) -> Result:
+    def _with_staff_score(self, result: Result, override: Override, by_key: Points) -> Result:
         points = exact(Fraction(override.points))
         if self._may_be_later_work(result, override):
             reason = f"has work from after staff set the score to {rounded(points)}; withdraw that, or set it again"
@@ -166,15 +170,14 @@ class Policy:
                     "remove that, or add 'lowers: true'"
                 )
             return result._replace(held=(*result.held, Hold(HoldKind.STAFF_MARK, reason)))
-        held = tuple(_about_identity(result.held))
-        if override.lowers is False and result.score > points:
-            text = f"Staff set the score to {rounded(points)}, but the answers now earn more."
-            lapsed = Adjustment(AdjustmentKind.LAPSED_MARK, text)
-            return result._replace(adjustments=(*result.adjustments, lapsed), held=held)
+        held = _about_identity(result.held)
+        if override.key_gave is not None and rounded(by_key) > float(override.key_gave):
+            reason = "gets more from the key than when staff set the score; withdraw that, or set it again"
+            held.append(Hold(HoldKind.STAFF_MARK, reason))
         adjustments = [Adjustment(AdjustmentKind.STAFF_SCORE, f"Staff set the score: {override.reason}")]
         if result.student in self.excused:
             adjustments.append(_EXCUSED)
-        return result._replace(score=points, adjustments=tuple(adjustments), held=held)
+        return result._replace(score=points, adjustments=tuple(adjustments), held=tuple(held))
 
     def _may_be_later_work(self, result: Result, override: Override) -> bool:
         """Whether staff may not have seen this sheet when they set the score."""

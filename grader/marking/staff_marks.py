@@ -56,12 +56,15 @@ def with_staff_marks(result: Result, bank: Bank, decisions: Decisions, overrides
                 if marks[name].status in FAULTY and points > marks[name].points:
                     award(name, points, "Staff gave credit for answers that follow from this mistake.")
 
-    for name in dict.fromkeys(each.question for each in overrides if each.question):
+    marked = dict.fromkeys(each.question for each in overrides if each.question)
+    for name in filter(marks.__contains__, marked):
         by_key = result.marks[name]
         override = _override_for(name, by_key.text, overrides)
         if override is None:
-            text = f"A staff mark on '{name}' lapsed, because the answer has changed."
-            decided.adjustments.append(Adjustment(AdjustmentKind.LAPSED_MARK, text))
+            # When the best sheet counts, the mark still stands on the sheet that it was given for.
+            if bank.keep != "best":
+                text = f"A staff mark on '{name}' lapsed, because the answer has changed."
+                decided.adjustments.append(Adjustment(AdjustmentKind.LAPSED_MARK, text))
             continue
         key_gives_more = by_key.points > Fraction(override.points)
         if key_gives_more and override.lowers is False:
@@ -73,6 +76,11 @@ def with_staff_marks(result: Result, bank: Bank, decisions: Decisions, overrides
             reason = f"has a staff mark on '{name}' below what the key gives; remove it, or add 'lowers: true'"
             decided.holds.append(Hold(HoldKind.STAFF_MARK, reason))
         award(name, Fraction(override.points), override.reason or "Marked by staff.")
+
+    lost = [name for name in marked if name not in marks]
+    if lost and any(each.points and marks[each.id].status == "blank" for each in bank.questions):
+        reason = f"has a staff mark on '{lost[0]}', which is no longer a question, and a graded one is blank"
+        decided.holds.append(Hold(HoldKind.STAFF_MARK, reason))
     return decided
 
 
@@ -86,7 +94,7 @@ def _override_for(question: str, answer: Answer, overrides: Sequence[Override]) 
 def unclear_marks(results: Sequence[Result], overrides: Sequence[Override]) -> Iterator[Hold]:
     """When several sheets may count, a mark that does not say which answer was read leaves the others unread."""
     for name in dict.fromkeys(each.question for each in overrides if each.question and each.answer is None):
-        marks = [result.marks[name] for result in results]
+        marks = [result.marks[name] for result in results if name in result.marks]
         for_staff = {_words(mark.text): mark.text for mark in marks if mark.status in UNSETTLED}
         unnamed = [
             text

@@ -1,7 +1,7 @@
 """Everything that `grader gradebook` writes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -34,25 +34,42 @@ class Gradebook:
     columns: list[Column]
     groups: dict[str, Group]
     totals: list[Total]
-    failures: list[Failure]
-    #: For staff.
-    notes: list[str]
+    #: For staff: on the course as a whole, on how each bank was read and graded, and on keys that may be wrong.
+    notes: list[str] = field(default_factory=list)
+    bank_notes: list[str] = field(default_factory=list)
+    alarms: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
 
     @property
     def mean(self) -> float | None:
         percents = [float(each.percent) for each in self.totals if each.percent is not None]
         return sum(percents) / len(percents) if percents else None
 
-    def write(self, out: str | Path, gradebooks: Iterable[str] = tuple(GRADEBOOKS)) -> None:
-        """Write course.csv, the page, and the import files of these `gradebooks` into the folder `out`."""
-        # A bank in which nobody has a score would only add an empty assignment to the LMS.
-        scored = [each for each in self.columns if any(grade.score is not None for grade in each.grades.values())]
+    def write(self, out: str | Path, gradebooks: Iterable[str] = tuple(GRADEBOOKS), *, zeros: bool = False) -> None:
+        """Write course.csv and the page into the folder `out`.
+
+        :param gradebooks: The import files to write too: `canvas`, `moodle` or both.
+        :param zeros: Whether those give 0 for missing work, as the total does.
+        """
         with rewriting(out, owner=("course", None)) as folder, template_faults():
             folder.write("course.csv", self._table())
             page = base_environment(self.columns[0].bank.templates).get_template("course.html")
             folder.write("index.html", page.render(book=self))
             for name in dict.fromkeys(gradebooks):
-                folder.write(f"{name}.csv", GRADEBOOKS[name](scored))
+                folder.write(f"{name}.csv", GRADEBOOKS[name](self._for_lms(zeros)))
+
+    def _for_lms(self, zeros: bool) -> list[Column]:
+        """The banks that count, and in which anyone has a final score. The LMS would count any other column too."""
+        counted = {name for group in self.groups.values() for name in group.banks}
+        columns = []
+        for bank, grades in self.columns:
+            if not zeros:
+                grades = {student: grade for student, grade in grades.items() if grade.standing != "overdue"}
+            if bank.id in counted and any(
+                each.score is not None and each.standing != "held" for each in grades.values()
+            ):
+                columns.append(Column(bank, grades))
+        return columns
 
     def _table(self) -> str:
         ids = (column.bank.id for column in self.columns)

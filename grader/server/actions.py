@@ -26,6 +26,7 @@ class Action(NamedTuple):
     reason: str = ""
     answer: str | None = None
     lowers: bool | None = None
+    key_gave: str = ""
     #: For an extension.
     until: str = ""
     #: For the kinds that switch something on or off.
@@ -37,7 +38,7 @@ class Action(NamedTuple):
 def with_actions(
     bank: Bank, from_file: Decisions, actions: Sequence[Action], resolve: Callable[[str], str]
 ) -> Decisions:
-    """The decisions file, and then what staff did. `resolve` gives the student whom an id in the file names."""
+    """The decisions file, and then what staff did. `resolve` gives the student whom an id stands for."""
     marks: dict[str, list[Override]] = {}
     for mark in from_file.marks:
         marks.setdefault(resolve(mark.student), []).append(mark)
@@ -45,12 +46,13 @@ def with_actions(
     excused = dict.fromkeys(map(resolve, from_file.excused), True)
     missing, released = from_file.missing, None
     for action in actions:
+        student = resolve(action.student)
         if action.kind in ("mark", "unmark"):
-            marks[action.student] = _after(action, marks.get(action.student, []), bank)
+            marks[student] = _after(action._replace(student=student), marks.get(student, []), bank)
         elif action.kind == "extension" and bank.due:
-            extensions[action.student] = datetime.fromisoformat(action.until)
+            extensions[student] = datetime.fromisoformat(action.until)
         elif action.kind == "excuse":
-            excused[action.student] = action.excused
+            excused[student] = action.excused
         elif action.kind == "zeros":
             missing = Decimal(0) if action.zeros else None
         elif action.kind == "release":
@@ -81,11 +83,11 @@ def _after(action: Action, marks: list[Override], bank: Bank) -> list[Override]:
         return mark.answer is not None and action.answer is not None and not same_answer(mark.answer, action.answer)
 
     kept = list(filter(remains, marks))
-    if action.kind == "unmark" or (action.question is not None and action.question not in bank.by_id):
+    if action.kind == "unmark":
         return kept
     points = Decimal(action.points)
-    if action.question:
-        points = min(points, bank.by_id[action.question].points)
+    if question := bank.by_id.get(action.question or ""):
+        points = min(points, question.points)
     given = Override(
         student=action.student,
         question=action.question,
@@ -93,6 +95,7 @@ def _after(action: Action, marks: list[Override], bank: Bank) -> list[Override]:
         reason=action.reason,
         answer=action.answer,
         lowers=action.lowers,
-        at=None if action.question else action.taken,
+        at=action.taken,
+        key_gave=Decimal(action.key_gave) if action.key_gave else None,
     )
     return [*kept, given]

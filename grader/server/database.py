@@ -29,8 +29,8 @@ people = sa.Table(
     sa.Column("aliases", sa.Text, nullable=False),
     sa.Column("new_id", sa.Text, nullable=False),
     sa.Column("dropped", sa.Boolean, nullable=False),
-    # The file that first listed them. Leaving that file is what drops them.
-    sa.Column("roster", sa.Text, nullable=False),
+    # The files that list them. Leaving the last of these is what drops them.
+    sa.Column("rosters", sa.Text, nullable=False),
 )
 links = sa.Table(
     "links",

@@ -14,32 +14,47 @@ from grader.server.actions import Action
 from grader.server.database import links, lock_course, people
 from grader.server.store import WHOLE_COURSE, Link, Store, record_action, to_person
 
+#: For someone who was enrolled before the database recorded from which file.
+_USUAL_ROSTER = "roster.csv"
+
 
 class Issued(NamedTuple):
     #: One of each for each row of the roster.
     people: list[Person]
     links: list[Link]
-    #: Those who have left the roster since it was last read.
-    dropped: list[Person]
+    #: Those who have left this file since it was last read, and the other files that still list each of them.
+    left: dict[str, list[str]]
+
+
+class _Row(NamedTuple):
+    person: Person
+    rosters: list[str]
 
 
 def issue_links(store: Store, bank: str, rows: Sequence[Person], roster: str, replace: Collection[str]) -> Issued:
     """Everyone keeps the link that they have, unless they are named in `replace`.
 
-    `roster` names the file. Whoever it listed before, and no longer does, is dropped. Another file only adds people,
-    so a course can have a roster for each section, or one for latecomers.
+    `roster` names the file. A student is dropped when the last file that listed them no longer does, so a course can
+    have a roster for each section.
     """
     with store.engine.begin() as connection:
         lock_course(connection)
-        stored = {row.student: row for row in connection.execute(people.select())}
-        known = {student: to_person(row) for student, row in stored.items()}
-        listed, unlisted = enrol(list(known.values()), rows)
-        dropped = [each for each in unlisted if stored[each.student].roster == roster and not each.dropped]
-        changed = [each for each in listed if each != known.get(each.student)]
-        changed += [each._replace(dropped=True) for each in dropped]
-        if changed:
-            listed_by = {each.student: stored[each.student].roster for each in changed if each.student in stored}
-            _save(connection, changed, [listed_by.get(each.student, roster) for each in changed])
+        before = {
+            row.student: _Row(to_person(row), json.loads(row.rosters)) for row in connection.execute(people.select())
+        }
+        listed, unlisted = enrol([row.person for row in before.values()], rows)
+        after = []
+        for person in listed:
+            others = before[person.student].rosters if person.student in before else []
+            after.append(_Row(person, sorted({*others, roster})))
+        left = {}
+        for person in unlisted:
+            rosters = before[person.student].rosters or [_USUAL_ROSTER]
+            if roster in rosters and not person.dropped:
+                left[person.student] = others = [each for each in rosters if each != roster]
+                after.append(_Row(person._replace(dropped=not others), others))
+        if changed := [row for row in after if row != before.get(row.person.student)]:
+            _save(connection, changed)
             record_action(connection, WHOLE_COURSE, Action("enrol", author="command line", taken=datetime.now(UTC)))
 
         ids = {row.student: person.student for row, person in zip(rows, listed, strict=True)}
@@ -47,15 +62,15 @@ def issue_links(store: Store, bank: str, rows: Sequence[Person], roster: str, re
         for student in set(replace) - ids.keys():
             raise GraderError(f"'{student}' is not on this roster.", "--replace")
         issued = _links(connection, bank, listed, {ids[student] for student in replace})
-    return Issued(listed, issued, dropped)
+    return Issued(listed, issued, left)
 
 
-def _save(connection: sa.Connection, changed: Sequence[Person], rosters: Sequence[str]) -> None:
+def _save(connection: sa.Connection, changed: Sequence[_Row]) -> None:
     earlier = people.delete().where(people.c.student == sa.bindparam("s"))
-    connection.execute(earlier, [{"s": person.student} for person in changed])
+    connection.execute(earlier, [{"s": row.person.student} for row in changed])
     rows = [
-        person._asdict() | {"aliases": json.dumps(person.aliases), "roster": roster}
-        for person, roster in zip(changed, rosters, strict=True)
+        person._asdict() | {"aliases": json.dumps(person.aliases), "rosters": json.dumps(rosters)}
+        for person, rosters in changed
     ]
     connection.execute(people.insert(), rows)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from grader.bank.decisions import Decisions, Enrolled
 from grader.course.assignment import Assignment
-from grader.course.enrolment import enrol
+from grader.course.enrolment import enrol, second_identities
 from grader.course.grading import Grading
 from grader.course.owners import as_from
 from grader.course.roster import Roster
@@ -21,8 +21,15 @@ def class_roster(store: Store, listed: list[Person] | None) -> Roster:
 
 def stored_grading(store: Store, assignment: Assignment, roster: Roster) -> Grading:
     bank = assignment.bank
-    decisions = with_actions(bank, assignment.decisions, store.actions(bank.id), roster.student)
-    decisions = with_shown(decisions, store.shown(bank.id))
+    merged = second_identities(roster)
+
+    def resolve(given_id: str) -> str:
+        student = roster.student(given_id)
+        return merged.get(student, student)
+
+    decisions = replace(assignment.decisions, ids=merged | assignment.decisions.ids)
+    decisions = with_actions(bank, decisions, store.actions(bank.id), resolve)
+    decisions = with_shown(decisions, {resolve(student): time for student, time in store.shown(bank.id).items()})
     return Grading(bank, assignment.markers, decisions, roster if roster.people else None)
 
 

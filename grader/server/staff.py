@@ -164,6 +164,8 @@ async def mark(request: Request) -> Response:
 
     given = await _or_unavailable(edition, describe, len(sheets))
     action = action._replace(reason=form.get("reason", ""), answer=given.answer, lowers=given.lowers)
+    if given.key_gave is not None:
+        action = action._replace(key_gave=str(given.key_gave))
     return await _act(request, edition, action, back)
 
 
@@ -183,8 +185,10 @@ async def extension(request: Request) -> Response:
     person, bank = _person(edition, form.get("student", "")), edition.bank
     if bank.due is None:
         raise HTTPException(409, "This homework has no deadline to extend.")
+    text = form.get("until", "")
     try:
-        until = with_offset(datetime.fromisoformat(form.get("until", "")), bank.zone)
+        # A date alone gives the whole of that day.
+        until = with_offset(datetime.fromisoformat(text if ":" in text else f"{text}T23:59:59"), bank.zone)
     except ValueError:
         raise HTTPException(422, "Give a time such as 2027-03-03T23:59.") from None
     if until < bank.due.replace(second=0):

@@ -56,7 +56,9 @@ def _sheet(body: bytes, edition: Edition, student: str, now: datetime) -> Sheet:
 
 def _report(visit: Visit, outcome: Outcome, back: str) -> Response:
     edition, (result, level) = visit.edition, outcome
-    context = {"sheet": result.sheet, "time": edition.time, "delayed": level != visit.level, "back": back}
+    sheet = result.sheet
+    stored = {"receipt": sheet.source.receipt, "received": sheet.submitted} if sheet.submitted else None
+    context = {"stored": stored, "time": edition.time, "delayed": level != visit.level, "back": back}
     return HTMLResponse(edition.opened.reporter(level).page(result, "server/receipt.html", **context))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from grader.bank import Bank
 from grader.questions.table import TableQuestion
 from grader.records import Answer, Sheet
+from grader.submissions.people import simplified
 
 RECEIPT = re.compile(r"[0-9a-f]{16}")
 #: The header of each column about a sheet, and another for when a question has that id.
@@ -27,12 +28,19 @@ def stored_rows(bank: Bank, sheets: Sequence[Sheet]) -> list[list[str]]:
     # Answers to a question that has since left the bank come last.
     questions = list(dict.fromkeys([*bank.by_id, *(name for cells in answers for name in cells)]))
     about = [_about_cells(sheet) for sheet in sheets]
-    used = [name for name in ABOUT_HEADERS if any(cells[name] for cells in about)]
-    taken = {name.casefold() for name in questions}
+    taken = set(map(simplified, questions))
+    used = [name for name in ABOUT_HEADERS if name in taken or any(cells[name] for cells in about)]
     rows = [["student", *(ABOUT_HEADERS[name] if name in taken else name for name in used), *questions]]
     for sheet, facts, cells in zip(sheets, about, answers, strict=True):
         rows.append([sheet.student, *(facts[name] for name in used), *(cells.get(name, "") for name in questions)])
     return rows
+
+
+def reheaded_columns(header: list[str]) -> dict[str, int]:
+    """The columns about a sheet that have their other header, because a question has or had the usual one."""
+    if not {"receipt", ABOUT_HEADERS["receipt"]}.intersection(header):
+        return {}
+    return {name: header.index(other) for name, other in ABOUT_HEADERS.items() if other in header}
 
 
 def stored_answer(text: str) -> Answer:

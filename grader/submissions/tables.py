@@ -13,7 +13,7 @@ from grader.submissions.columns import ColumnMatcher, Target
 from grader.submissions.grid import Grid
 from grader.submissions.people import IdentityColumns, simplified
 from grader.submissions.sheets import claimed_variant, parse_json
-from grader.submissions.stored import ABOUT_HEADERS, RECEIPT, stored_answer
+from grader.submissions.stored import ABOUT_HEADERS, RECEIPT, reheaded_columns, stored_answer
 from grader.submissions.times import day_orders, parse_time
 
 _UNFINISHED = {"notstarted", "inprogress", "overdue", "neversubmitted"}
@@ -24,7 +24,7 @@ def read_table(grid: Grid, bank: Bank, matcher: ColumnMatcher, day_first: bool |
     if not grid.header:
         raise GraderError("The table is empty.", grid.name)
     columns = matcher.match(grid)
-    identity = IdentityColumns(grid, set(columns.values()), matcher.roles(grid))
+    identity = IdentityColumns(grid, set(columns.values()), reheaded_columns(grid.header) | matcher.roles(grid))
     if not identity.found and not owner:
         message = "No column says who each row is from. Head one 'student', or pass --column student=HEADER."
         raise GraderError(message, grid.name)

@@ -26,8 +26,8 @@ def bank(desk, name, points, policy=CLOSED, **answers):
         desk.write(f"submissions/{name}/{student}.yaml", f"student: {student}\nanswers: {{x: {answer}}}")
 
 
-def book(desk, status=0):
-    desk.output = desk.run("gradebook", "--out", "book", status=status).output
+def book(desk, *options, status=0):
+    desk.output = desk.run("gradebook", "--out", "book", *options, status=status).output
     return by_student(desk.read("book/course.csv"))
 
 
@@ -49,8 +49,10 @@ def test_the_lowest_is_dropped_by_percentage_and_each_bank_weighs_the_same(term)
     assert term.read("book/moodle.csv").splitlines() == [
         "Email address,ID number,hw1,hw2,hw3,quiz",
         "ada@example.edu,ada,200,0,0,",
-        "bo@example.edu,bo,200,5,0,0",
+        "bo@example.edu,bo,200,5,,0",
     ]
+    book(term, "--zeros")
+    assert term.read("book/moodle.csv").splitlines()[2] == "bo@example.edu,bo,200,5,0,0"
     assert term.read("book/canvas.csv").splitlines()[1] == "    Points Possible,,,,,200,5,20,1"
 
 
@@ -85,8 +87,39 @@ def test_a_held_grade_makes_the_total_provisional_and_keeps_it_from_the_lms(term
 @pytest.mark.parametrize(("sheet", "status"), [("student: b0\nanswers: {x: 2}", 0), ("student: [", 1)])
 def test_no_zero_is_final_while_work_has_no_owner(term, sheet, status):
     term.write("submissions/hw3/whose.yaml", sheet)
-    rows = book(term, status)
+    rows = book(term, status=status)
     assert (rows["ada"]["status"], rows["bo"]["status"]) == ("final", "provisional")
+
+
+def test_a_closed_bank_whose_work_was_not_found_gives_nobody_a_final_zero(term):
+    (term.path / "submissions/hw3").rename(term.path / "submissions/hw3.old")
+    assert {row["status"] for row in book(term, "--zeros").values()} == {"provisional"}
+    assert "submissions/hw3.old was not graded" in term.output
+    assert term.read("book/moodle.csv").splitlines()[:2] == [
+        "Email address,ID number,hw1,hw2,quiz",
+        "ada@example.edu,ada,200,0,",
+    ]
+
+
+def test_a_bank_that_does_not_count_holds_nobody_back(term):
+    bank(term, "warm-up", 1, "practice: true", ada="dunno", bo=2)
+    assert book(term)["ada"]["status"] == "final"
+    assert ("ada" in term.read("book/canvas.csv"), "warm-up" in term.read("book/canvas.csv")) == (True, False)
+
+
+def test_what_grade_would_point_out_is_pointed_out(term):
+    term.append("roster.csv", "\ncy,,")
+    bank(term, "hw2", 5, ada=7, bo=7, cy=7)
+    term.write("questions/hw3.decisions.yaml", "excused: [bbo]")
+    book(term)
+    for words in ("hw2: 3 of 3 answered 7", "bbo"):
+        assert (words in term.output, words in term.read("book/index.html")) == (True, True)
+
+
+def test_someone_who_left_a_course_with_no_server_is_dropped_by_excusing_them(term):
+    bank(term, "hw3", 20, cy=2)
+    term.write("questions/hw3.decisions.yaml", "excused: [cy]")
+    assert {student: row["status"] for student, row in book(term).items()} == {"ada": "final", "bo": "final"}
 
 
 def test_without_course_yaml_every_graded_bank_weighs_the_same(desk):
@@ -119,6 +152,7 @@ def test_grade_uses_the_roster_of_the_course(term):
         ("[quiz]", "[quizz]", "Did you mean 'quiz'"),
         ("[quiz]", "[hw1]", "listed twice"),
         ("weight: 30", "weight: -1", "course.yaml:6: 'weight' must be"),
+        ("roster.csv", '"a\\0b"', "course.yaml:3:"),
         ("roster:", "rooster:", "Did you mean 'roster'"),
         ("roster.csv", "class.csv", "Cannot read the roster"),
     ],

@@ -13,12 +13,15 @@ def rename(desk, old, new):
     (desk.path / "questions" / old).rename(desk.path / "questions" / new)
 
 
-def test_a_renamed_bank_deals_no_new_variants(desk):
+@pytest.mark.parametrize("name_is_reused", [False, True])
+def test_a_renamed_bank_deals_no_new_variants(desk, name_is_reused):
     desk.write("ref.py", "n = 1")
     dealt = Assignment(desk.write("questions/hw.yaml", VARIED)).variant
     table = desk.write("class.csv", "student,x\n" + "".join(f"s{n},{dealt(f's{n}')['n']}\n" for n in range(20)))
     desk.run("grade", "questions/hw.yaml", table)
     rename(desk, "hw.yaml", "hw1.yaml")
+    if name_is_reused:
+        desk.run("grade", desk.write("questions/hw.yaml", VARIED.replace("prompt: X", "prompt: Y")), table)
     for command in (["grade", "questions/hw1.yaml", table], ["render", "questions/hw1.yaml", "--out", "site"]):
         assert "add the line 'id: hw'" in desk.run(*command, status=1).stderr
     desk.append("questions/hw1.yaml", "id: hw\n")
@@ -80,3 +83,5 @@ def test_the_variant_of_a_students_other_id_is_held(desk, typed):
     table = desk.write("class.csv", "student,x\n" + "".join(f"{person[typed]},{n}\n" for person, n in answers))
     results = desk.grade(table, "--roster", roster, bank="questions/hw.yaml")
     assert [(each["score"], "held" in each) for each in results.values()] == [(0, True), (1, False), (0, False)]
+    desk.write("course.yaml", "roster: roster.csv")
+    assert desk.key("--student", own[typed], bank="questions/hw.yaml") == {"x": dealt(own["id"])["n"]}

@@ -53,6 +53,25 @@ def test_a_second_roster_only_adds(enrolled):
     assert list(enrolled.rows()) == ["007", "008", "009"]
 
 
+def test_a_student_can_move_between_the_rosters_of_two_sections(enrolled):
+    enrolled.desk.write("evening.csv", "student\n008")
+    enrolled.desk.run("links", BANK, "evening.csv", "--base-url", enrolled.base)
+    enrolled.desk.write("roster.csv", ROSTER.partition("008")[0])
+    assert (
+        "stays enrolled by evening.csv"
+        in enrolled.desk.run("links", BANK, "roster.csv", "--base-url", "http://x").stderr
+    )
+    enrolled.submit("008", RIGHT)
+
+
+@pytest.mark.parametrize("email", ["n/a", "office@example.edu"])
+def test_a_shared_or_placeholder_address_makes_nobody_the_same_person(site, email):
+    site.desk.write("roster.csv", f"student,name,email\n101,Sample Ada,{email}")
+    first = issue_links(site.desk, site.base)
+    site.desk.write("roster.csv", f"student,name,email\n201,Cy Example,{email}")
+    assert issue_links(site.desk, site.base)["201"] != first["101"]
+
+
 def test_the_roster_of_course_yaml_takes_effect_at_once(enrolled):
     enrolled.desk.write("course.yaml", "roster: roster.csv")
     enrolled.desk.write("roster.csv", "student\n7\n009")

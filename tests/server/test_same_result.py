@@ -5,7 +5,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 
 import httpx
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from support.server import by_student, running
 
@@ -77,11 +77,14 @@ decisions = st.lists(
     unique=True,
     max_size=2,
 ).map("\n".join)
-later_edits = st.sampled_from([("", ""), ("id: even", "id: evens"), ("id: ends", "id: range"), ("1}", "0}")])
+later_edits = st.sampled_from(
+    [("", ""), ("id: even", "id: evens"), ("id: ends", "id: range"), ("id: name", "id: why"), ("1}", "0}")]
+)
 _numbers = itertools.count()
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+# Each example starts a server, so shrinking a failure would take many minutes.
+@settings(max_examples=25, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(policies, decisions, st.lists(submissions, min_size=2, max_size=5), st.lists(steps, max_size=10), later_edits)
 def test_the_server_and_the_command_agree(desk, database, policy, decided, first, later, edit):
     bank = f"dice{next(_numbers)}"

@@ -75,15 +75,41 @@ def test_work_that_follows_a_final_score_goes_to_review(site, keep):
     assert (site.rows()["ada"]["status"], site.rows()["ada"]["score"]) == ("graded", "2")
 
 
-@pytest.mark.parametrize(("question", "points"), [("mean", "0.5"), ("", "2.5")])
-def test_a_mark_under_a_wrong_key_gives_way_and_a_deduction_stays(site, question, points):
+@pytest.mark.parametrize(
+    ("question", "points", "outcome"), [("mean", "0.5", ("graded", "3")), ("", "2.5", ("held", "2.5"))]
+)
+def test_a_mark_under_a_wrong_key_gives_way_and_a_deduction_stays(site, question, points, outcome):
     site.desk.edit("springs.py", "statistics.mean(", "statistics.median(")
     for student in ("ada", "bo"):
         site.submit(student, RIGHT)
     site.staff("/mark", student="ada", question=question, points=points, reason="Near the key")
     site.desk.edit("springs.py", "statistics.median(", "statistics.mean(")
     site.staff("/mark", student="bo", question=question, points=points, reason="No working")
-    assert site.grades() == {"ada": "3", "bo": "2.5"}
+    rows = site.rows()
+    assert [(rows[each]["status"], rows[each]["score"]) for each in ("ada", "bo")] == [outcome, ("graded", "2.5")]
+
+
+def test_a_final_score_stands_whatever_else_is_marked(site):
+    site.set(f"{ESSAY}\nkeep: best")
+    site.submit("ada", RIGHT | {"why": "Because"})
+    site.submit("ada", {"why": "Copied"})
+    site.staff("/mark", student="ada", points="0", reason="Plagiarism")
+    site.staff("/mark", student="ada", question="why", points="3", reason="Read")
+    assert (site.rows()["ada"]["status"], site.rows()["ada"]["score"]) == ("graded", "0")
+
+
+def test_a_mark_on_paper_work_is_held_when_its_question_is_renamed(site):
+    site.staff("/mark", student="ada", question="mean", points="1", reason="On paper")
+    site.desk.edit(BANK, "id: mean", "id: average")
+    assert site.rows()["ada"]["status"] == "held"
+
+
+def test_the_command_heeds_what_staff_did_on_the_server(site):
+    site.set("due: 2020-01-01T00:00:00Z")
+    site.staff("/extension", student="bo", until="2999-01-01")
+    site.desk.grade(site.desk.write("paper.csv", "student,mean,spread,stiffest\nADA,1,1,brass"), bank=BANK)
+    assert "bo's extension runs until 1 January 2999 at 23:59" in site.desk.output
+    assert not any(word in site.desk.read("out/reports/ada.html") + site.desk.output for word in KEY)
 
 
 def test_a_missing_student_and_the_gradebook_agree(site):

@@ -91,6 +91,20 @@ def test_a_served_course_opens_whole(course, database, release):
     assert course.run("staff").stdout.strip() == secret
 
 
+def test_a_student_who_had_two_ids_is_one_again(course, database, release):
+    course.write("questions/second.yaml", course.read(BANK).replace("id: springs", "id: second"))
+    links = []
+    for bank, student in (("springs", "007"), ("second", "7")):
+        course.write("roster.csv", f"student,name\n{student},Sample Ada")
+        links.append(by_student(release.run("links", bank, "roster.csv", "--base-url", "http://x"))[student]["link"])
+    with served_by(release) as base:
+        for link in links:
+            httpx.post(link.replace("http://x", base), json={"answers": RIGHT}, trust_env=False).raise_for_status()
+    course.write("course.yaml", "roster: roster.csv")
+    course.run("gradebook", "--out", "book")
+    assert course.read("book/moodle.csv").splitlines()[1:] == [",7,3,3"]
+
+
 @pytest.mark.parametrize("command", [["grade", "bank.yaml", "class.csv"], ["render", "bank.yaml"]])
 def test_an_output_folder_and_its_decisions_open_whole(springs, release, command):
     springs.append("bank.yaml", "vary: {load: [1, 2]}\n")

@@ -21,7 +21,7 @@ def upgrade() -> None:
         sa.Column("aliases", sa.Text, nullable=False),
         sa.Column("new_id", sa.Text, nullable=False),
         sa.Column("dropped", sa.Boolean, nullable=False),
-        sa.Column("roster", sa.Text, nullable=False),
+        sa.Column("rosters", sa.Text, nullable=False),
     )
     links = op.create_table(
         "links",
@@ -61,8 +61,7 @@ def _people(records: list[list[Any]]) -> list[dict[str, Any]]:
     people: dict[str, dict[str, Any]] = {}
     aliases: dict[str, list[str]] = {}
     for student, name, email, canvas_id, own_aliases in records:
-        # The file is not known. This is the name that the manual gives it.
-        blank = {"student": student, "new_id": "", "dropped": False, "roster": "roster.csv"}
+        blank = {"student": student, "new_id": "", "dropped": False, "rosters": "[]"}
         person = people.setdefault(student, blank)
         for field, value in (("name", name), ("email", email), ("canvas_id", canvas_id)):
             person[field] = value or person.get(field, "")
