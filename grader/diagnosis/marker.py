@@ -22,10 +22,11 @@ class _Verdict(NamedTuple):
 class DiagnosingMarker(Marker):
     def __init__(self, bank: Bank, key: Key) -> None:
         super().__init__(bank, key)
+        # A class repeats whole sheets, single answers and the numbers in them, so each is worked out only once.
         self._verdict = lru_cache(REMEMBERED)(self._find_verdict)
         self._evidence = lru_cache(10 * REMEMBERED)(self._find_evidence)
-        self._parts = cache(lambda name: parts_of(bank.by_id[name], bank, key))
         self._weigh = lru_cache(REMEMBERED)(Part.weigh)
+        self._parts = cache(self._find_parts)
 
     def __call__(self, sheet: Sheet) -> Result:
         marks, score, diagnoses = self._verdict(self.marks(sheet))
@@ -45,7 +46,11 @@ class DiagnosingMarker(Marker):
             diagnoses = self._diagnoser(evidence, one_slip_explains_all)
         return _Verdict(by_id, total(marks), diagnoses)
 
+    def _find_parts(self, name: str) -> list[Part]:
+        return parts_of(self.bank.by_id[name], self.bank, self.key)
+
     def _find_evidence(self, name: str, mark: Mark) -> list[Evidence]:
+        """The evidence in one answer. A blank or unreadable one has none, and neither has a blank cell."""
         if mark.reading is None:
             return []
         clues = self.bank.by_id[name].clues(mark.reading, self.solutions[name])

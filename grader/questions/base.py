@@ -43,9 +43,10 @@ class Clue(NamedTuple):
 
     wrong: bool
     number: float | None = None
-    #: One unit of the last digit typed, and of the last digit asked for.
-    typed: float = 0.0
-    asked: float = 0.0
+    #: One unit of the last digit typed: 0.01 for 0.25.
+    typed_step: float = 0.0
+    #: One unit of the last digit that the question asks for.
+    asked_step: float = 0.0
     label: str | None = None
     #: How often a student who is wrong for some other reason would give this label.
     chance: float = 1.0
