@@ -1,133 +1,73 @@
-"""Diagnosis on simulated students: accuracy.py SHARED [--kernels SkylakeX Sandybridge].
+"""Marks and diagnoses of a generated class, against its labels. The exit status is 1 if a target is missed.
 
-Sheets come from the student-style baseline, not from our reference, and under other OpenBLAS kernels than the
-key's, which is what another student's CPU amounts to. SHARED/cohorts/score.py scores them.
+The sheets come from the student-style baseline, not from the reference. They are solved under other OpenBLAS kernels
+than the key is, which is what another student's CPU amounts to.
 """
 
 import argparse
-import csv
-import json
+import multiprocessing
 import os
-import random
-import subprocess
+import pickle
 import sys
 import tempfile
-import warnings
-from decimal import ROUND_HALF_UP, Decimal
-from itertools import combinations
+from collections import Counter
 from pathlib import Path
+from unittest import mock
+
+from cohort import make_cohort, solve_causes, write_cohort
+from harness import BANK, LEADS, OUTSIDE_LEADS
+from scoring import score
 
 import grader
 
-BANK = Path(__file__).parents[1] / "questions" / "lead-scoring.yaml"
-#: Switches of the baseline that no listed mistake uses. Several are close cousins of one that is listed.
-UNLISTED = {
-    "?median_fill": {"fill": "median"},
-    "?dropped_rows": {"fill": "drop"},
-    "?three_folds": {"n_folds": 3},
-    "?four_folds": {"n_folds": 4},
-    "?split_seed_0": {"split_seed": 0},
-    "?split_seed_11": {"split_seed": 11},
-    "?split_seed_123": {"split_seed": 123},
-    "?fold_seed_0": {"fold_seed": 0},
-    "?fold_seed_2": {"fold_seed": 2},
-    "?fold_seed_123": {"fold_seed": 123},
-    "?val_size_30": {"val_size": 0.3},
-    "?no_location": {"without": ["location"]},
-    "?no_income": {"without": ["annual_income"]},
-    "?no_intercept": {"model": {"fit_intercept": False}},
-    "?loose_tolerance": {"model": {"tol": 1e-2}},
-}
+
+def solve_under(kernel, data):
+    """OpenBLAS picks its kernel as it loads, so this takes a new process."""
+    with mock.patch.dict(os.environ, OPENBLAS_CORETYPE=kernel), multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(solve_causes, [data])
 
 
-def solve_all(shared, data, common):
-    """Each cause's answers, by its names joined with '+'. Runs in a process of its own for each kernel."""
-    sys.dont_write_bytecode = True
-    sys.path.insert(0, str(shared / "baseline"))
-    import course_style
-
-    warnings.simplefilter("ignore")
-    switches = course_style.MISTAKES | UNLISTED
-    causes = [(), *((name,) for name in switches), *combinations(common, 2)]
-    return {
-        "+".join(names): course_style.solve(data, **{k: v for name in names for k, v in switches[name].items()})
-        for names in causes
-    }
+def solved_on_machines(kernels, data, folder):
+    """What each kernel gives for every cause. A kernel whose file is in `folder` is not run again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    machines = []
+    for kernel in kernels:
+        kept = folder / f"{data.stem}-{kernel}.pickle"
+        if not kept.exists():
+            kept.write_bytes(pickle.dumps(solve_under(kernel, data)))
+        machines.append(pickle.loads(kept.read_bytes()))
+    return machines
 
 
-def students(bank, machines, count, rng):
-    """Right sheets, single mistakes, mistakes in half of the homework, pairs, and unlisted mistakes."""
-    names = list(bank.by_id)
-    first_half = names[: names.index("cv_mean")]
-    listed = [name for name in machines[0] if name and "?" not in name]
-    singles = [name for name in listed if "+" not in name]
-    weighted = singles + [name for name in singles if bank.mistakes[name].common]
-    kinds = [[""], weighted, weighted, [name for name in listed if "+" in name], list(UNLISTED)]
-    for _ in range(count):
-        solved, kind = rng.choice(machines), rng.choices(range(5), [15, 45, 5, 20, 15])[0]
-        cause = rng.choice(kinds[kind])
-        values = dict(solved[cause])
-        if kind == 2:
-            spared = first_half if rng.random() < 0.5 else [name for name in names if name not in first_half]
-            values |= {name: solved[""][name] for name in spared}
-        yield cause.split("+") if cause else [], values, rng.random() < 0.5, rng.choice([3, 3, 4, 17])
+def show_measure(measure):
+    verdict = "met" if measure.met else "MISSED"
+    print(f"{measure.meaning:58} {measure.held:5}/{measure.total:<5} target {measure.target:.0%}: {verdict}")
+    causes = Counter(" + ".join(sorted(student.mistakes)) or "no mistake" for student in measure.missed)
+    for cause, count in causes.most_common(5):
+        print(f"    {count} with {cause}")
 
 
-def is_right(question, typed, right):
-    if question.type == "choice":
-        return typed == str(right)
-    step, typed, right = Decimal(10) ** -question.decimals, Decimal(typed), Decimal(str(right))
-    return abs(typed - right) <= step / 2 or len({each.quantize(step, ROUND_HALF_UP) for each in (typed, right)}) == 1
+def main(options, scratch):
+    data = options.outside / OUTSIDE_LEADS if options.outside else LEADS
+    machines = solved_on_machines(options.kernels, data, options.keep or scratch)
+    students = make_cohort(machines, options.students, options.seed)
 
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--kernels", nargs="+", default=["SkylakeX", "Sandybridge"])
-    parser.add_argument("--students", type=int, default=4000)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder in which the baseline's runs are kept for the next time")
-    parser.add_argument("--solve", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    data = options.shared / "data" / "course_lead_scoring_2026.csv"
     homework = grader.Assignment(BANK, data={"leads": data})
-    bank = homework.bank
-    if options.solve:
-        common = [mistake.id for mistake in bank.mistakes.values() if mistake.common]
-        options.solve.write_text(json.dumps(solve_all(options.shared, data, common)))
-        return 0
+    sheets = homework.read(write_cohort(students, scratch / "class.csv"))
+    homework.write(homework.grade(sheets), scratch / "out", reports=False)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        files = {kernel: folder / f"{kernel}.json" for kernel in options.kernels}
-        solvers = [
-            subprocess.Popen(
-                [sys.executable, __file__, options.shared, "--solve", file],
-                env=os.environ | {"OPENBLAS_CORETYPE": kernel, "OPENBLAS_NUM_THREADS": "1"},
-            )
-            for kernel, file in files.items()
-            if not file.exists()
-        ]
-        if any([solver.wait() for solver in solvers]):  # noqa: C419 (wait for all of them)
-            return 1
-        machines = [json.loads(file.read_text()) for file in files.values()]
-        rows, labels = [], {}
-        cohort = students(bank, machines, options.students, random.Random(options.seed))
-        for number, (mistakes, values, working, digits) in enumerate(cohort):
-            asked = [question for question in bank.questions if working or question.points]
-            typed = {q.id: str(round(values[q.id], digits) if q.type == "number" else values[q.id]) for q in asked}
-            wrong = [q.id for q in asked if not is_right(q, typed[q.id], machines[0][""][q.id])]
-            rows.append({"student": f"s{number}", **typed})
-            labels[f"s{number}"] = {"mistakes": mistakes, "working": working, "wrong": wrong}
-        with open(folder / "class.csv", "w", newline="") as file:
-            writer = csv.DictWriter(file, ["student", *bank.by_id])
-            writer.writeheader()
-            writer.writerows(rows)
-        (folder / "labels.json").write_text(json.dumps(labels))
-        homework.write(homework.grade(homework.read(folder / "class.csv")), folder / "out", reports=False)
-        score = options.shared / "cohorts" / "score.py"
-        return subprocess.call([sys.executable, score, folder / "out" / "results.jsonl", folder / "labels.json"])
+    measures = score(students, scratch / "out" / "results.jsonl").values()
+    for measure in measures:
+        show_measure(measure)
+    return 0 if all(measure.met for measure in measures) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=4000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--kernels", nargs="+", default=["Sandybridge", "Nehalem"], help="any that this CPU can run")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the baseline's answers for the next time")
+    parser.add_argument("--outside", type=Path, help=f"a folder whose {OUTSIDE_LEADS} replaces the bank's data")
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(main(parser.parse_args(), Path(folder)))

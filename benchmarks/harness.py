@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 BANK = ROOT / "questions" / "lead-scoring.yaml"
+LEADS = ROOT / "reference" / "data" / "leads.csv"
+#: Where ML Zoomcamp's own data lies in a folder that is given as --outside.
+OUTSIDE_LEADS = Path("data", "course_lead_scoring_2026.csv")
 GRADER = [sys.executable, "-m", "grader"]
 
 # An installed package has its bytecode; a checkout may be set never to write any.
@@ -42,35 +45,48 @@ def timed(command, repeats=1, before=None, **options):
 
 
 def show(label, figure, ratio=None, at_most=None, at_least=None):
+    """Print one row: a figure, the ratio that it makes, and whether that ratio meets its target."""
     verdict = ""
-    if at_most or at_least:
-        met = ratio <= at_most if at_most else ratio >= at_least
-        verdict = f"target {'≤' if at_most else '≥'} {at_most or at_least}: {'met' if met else 'MISSED'}"
-    print(f"{label:58} {figure:>12} {'' if ratio is None else f'{ratio:8.2f}':>8}  {verdict}", flush=True)
+    if at_most is not None:
+        verdict = f"target ≤ {at_most}: {'met' if ratio <= at_most else 'MISSED'}"
+    elif at_least is not None:
+        verdict = f"target ≥ {at_least}: {'met' if ratio >= at_least else 'MISSED'}"
+    shown_ratio = "" if ratio is None else f"{ratio:.2f}"
+    print(f"{label:58} {figure:>12} {shown_ratio:>8}  {verdict}", flush=True)
 
 
 def write_class(path, header, rows):
+    """A table of these rows of answers, each with a student's id in front."""
     with open(path, "w", newline="") as file:
-        csv.writer(file).writerows([header, *([f"s{number:06}", *row] for number, row in enumerate(rows))])
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows([f"s{number:06}", *row] for number, row in enumerate(rows))
     return path
 
 
 def simulated_rows(homework, count, seed=0, unlisted=0.05):
     """Students who are right or made a listed mistake, at their own digits, with or without the working.
 
-    The share `unlisted` got numbers that nobody else has, so nothing about their sheets can be reused.
+    The share `unlisted` got numbers that nobody else has, so nothing about their sheets can be reused. The values come
+    from the key, so these rows are fit for timing only: cohort.py makes the classes that accuracy is measured on.
     """
-    rng, key, questions = random.Random(seed), homework.key(), homework.bank.questions
-    made = [values for cause in key.causes for values in (cause.values, *cause.samples)]
+    rng, key = random.Random(seed), homework.key()
+    mistaken = [values for cause in key.causes for values in (cause.values, *cause.samples)]
     for _ in range(count):
-        values = key.answers if rng.random() < 0.5 else rng.choice(made)
-        digits, working, scale = rng.choice([3, 3, 4, 6, 17]), rng.random() < 0.5, rng.random() < unlisted
-        style, row = rng.choice(["{}", "{}", "{}", " {}", "np.float64({})"]), []
-        for question in questions:
+        values = key.answers if rng.random() < 0.5 else rng.choice(mistaken)
+        places = rng.choice([3, 3, 4, 6, 17])
+        shows_working = rng.random() < 0.5
+        is_unlisted = rng.random() < unlisted
+        style = rng.choice(["{}", "{}", "{}", " {}", "np.float64({})"])
+        row = []
+        for question in homework.bank.questions:
             value = values[question.id]
             if question.type == "number":
-                value = style.format(round(value * (rng.uniform(0.9, 1.1) if scale else 1), digits))
-            row.append(value if question.points or (working and rng.random() < 0.95) else "")
+                if is_unlisted:
+                    value *= rng.uniform(0.9, 1.1)
+                value = style.format(round(value, places))
+            is_answered = question.points > 0 or (shows_working and rng.random() < 0.95)
+            row.append(value if is_answered else "")
         yield row
 
 

@@ -17,22 +17,26 @@ import grader
 SCRIPT = "import math\nseed = 1\nfactor = 1.0\nvalues = [math.sin(seed + n) * factor + 2 for n in range(1000)]\n"
 
 
+def question_fields(n):
+    """Numbers, choices and tables take turns."""
+    if n % 3 == 0:
+        return {"type": "number", "value": f"values[{n}]", "decimals": 3}
+    if n % 3 == 1:
+        return {"type": "choice", "options": [1, 2, 3], "value": f"round(values[{n}])", "closest": True}
+    return {"type": "table", "columns": ["a", "b"], "value": f"values[{n}:{n + 2}]", "sig": 3}
+
+
 def synthetic_bank(folder, questions=50, mistakes=24, variants=1):
     """A reference that takes no time, so that what is measured is the grader."""
     folder.mkdir(exist_ok=True)
     (folder / "reference.py").write_text(SCRIPT)
-    kinds = [
-        lambda n: {"type": "number", "value": f"values[{n}]", "decimals": 3},
-        lambda n: {"type": "choice", "options": [1, 2, 3], "value": f"round(values[{n}])", "closest": True},
-        lambda n: {"type": "table", "columns": ["a", "b"], "value": f"values[{n}:{n + 2}]", "sig": 3},
-    ]
     bank = {
         "reference": "reference.py",
         "practice": True,
         "vary": {"seed": {"from": 1, "to": variants}},
         "mistakes": [{"id": f"m{n}", "replace": "1.0", "with": f"{1.01 + n / 100}"} for n in range(mistakes)],
         "questions": [
-            {"id": f"q{n}", "prompt": f"What is $v_{{{n}}}$, from `values`?", **kinds[n % 3](n)}
+            {"id": f"q{n}", "prompt": f"What is $v_{{{n}}}$, from `values`?", **question_fields(n)}
             for n in range(questions)
         ],
     }
@@ -41,6 +45,7 @@ def synthetic_bank(folder, questions=50, mistakes=24, variants=1):
 
 
 def synthetic_class(bank, count):
+    """Half of the students are right, and each of the others made one of the bank's mistakes."""
     homework, rng = grader.Assignment(bank), random.Random(0)
     key = homework.key()
     sheets = [key.answers] * len(key.causes) + [cause.values for cause in key.causes]
@@ -49,6 +54,8 @@ def synthetic_class(bank, count):
 
 
 def seconds(work):
+    """The median time of three calls."""
+
     def once():
         start = time.perf_counter()
         work()
@@ -66,6 +73,8 @@ def main(scratch, browser):
         show(f"{label}: {sizes[0]:,} and {sizes[1]:,}", f"{small:.2f}, {large:.2f} s", large / small, at_most=11)
 
     def command(*arguments, cold=False):
+        """The seconds that a `grader` command takes. `cold` empties the cache before each repeat."""
+
         def before():
             shutil.rmtree(out, ignore_errors=True)
             if cold:
@@ -74,10 +83,9 @@ def main(scratch, browser):
 
         return timed([*GRADER, *arguments], 3, before).seconds
 
-    def opened():
-        return seconds(
-            lambda: (page.goto((out / "index.html").as_uri()), page.evaluate("new Promise(requestAnimationFrame)"))
-        )
+    def open_and_draw():
+        page.goto((out / "index.html").as_uri())
+        page.evaluate("new Promise(requestAnimationFrame)")
 
     def bank(**size):
         return synthetic_bank(scratch / "course", **size)
@@ -87,7 +95,7 @@ def main(scratch, browser):
 
     def rendered(count):
         command("render", bank(questions=count), "--out", out)
-        return opened()
+        return seconds(open_and_draw)
 
     homework = grader.Assignment(BANK)
 
@@ -105,7 +113,7 @@ def main(scratch, browser):
 
     def class_page(count):
         command("grade", BANK, lead_class(count), "--out", out, "--no-reports")
-        return opened()
+        return seconds(open_and_draw)
 
     def sheet_files(count):
         folder = scratch / f"sheets{count}"
