@@ -5,11 +5,8 @@ import textwrap
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from support.paths import ROOT
 
 from grader.cli import main
-
-SHARED = ROOT.parent / "shared"
 
 pytest_plugins = ["support.browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -22,13 +19,6 @@ def cache(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     os.environ["GRADER_CACHE"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
     os.environ.pop("GRADER_DATABASE_URL", None)
-
-
-@pytest.fixture(scope="session")
-def shared():
-    if not (SHARED / "data").is_dir():
-        pytest.skip("needs the course's own data and cohorts, in ../shared")
-    return SHARED
 
 
 class Desk:

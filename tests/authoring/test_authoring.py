@@ -20,9 +20,11 @@ def test_our_banks_pass(desk, bank):
     assert "No faults." in desk.run("check", ROOT / "questions" / f"{bank}.yaml").stdout
 
 
-def test_the_zoomcamp_bank_passes(desk, shared):
-    data = f"leads={shared}/data/course_lead_scoring_2026.csv"
-    assert "No faults." in desk.run("check", ROOT / "questions" / "zoomcamp-2026-hw4.yaml", "--data", data).stdout
+def test_options_are_checked_against_the_data_that_is_passed(springs):
+    springs.append("bank.yaml", "  - {id: longest, type: choice, prompt: P, options: [21, 23], value: max(values)}\n")
+    assert "none of the options" in springs.run("check", "bank.yaml", status=1).stderr
+    springs.write("other.txt", "7.5 11 14 23")
+    assert "No faults." in springs.run("check", "bank.yaml", "--data", "stretches=other.txt").stdout
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,8 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import resample
+from support.examples import assignment, graded_samples, told_as_likely
 from support.paths import ROOT
-
-from grader import Assignment
-
-COURSE_FILE = ROOT.parent / "shared" / "data" / "course_lead_scoring_2026.csv"
-ZOOMCAMP = "zoomcamp-2026-hw4"
 
 # By bank, the mistakes that each sample student must be told of as likely. Nobody else may be.
 LIKELY = {
@@ -37,7 +33,6 @@ LIKELY = {
         "hard-labels": {"hard_labels"},
         "lbfgs": {"lbfgs"},
     },
-    ZOOMCAMP: {"06": {"split_seed_42"}},
     "roc-basics": {},
     "fraud-metrics": {
         "02": {"no_class_weight"},
@@ -70,20 +65,8 @@ LIKELY = {
 
 
 @cache
-def assignment(bank):
-    if bank == ZOOMCAMP and not COURSE_FILE.exists():
-        pytest.skip(f"needs ML Zoomcamp's own data, which is not shipped, at {COURSE_FILE}")
-    return Assignment(ROOT / "questions" / f"{bank}.yaml", data={"leads": COURSE_FILE} if bank == ZOOMCAMP else None)
-
-
-@cache
 def samples(bank):
-    """Each sample student's result, by what follows `sample-` in their id."""
-    batch = assignment(bank).read(ROOT / "submissions" / bank)
-    assert not batch.failures
-    results = assignment(bank).grade(batch).results
-    assert len(results) == len(batch.sheets), "an id occurs twice"
-    return {result.student.removeprefix("sample-"): result for result in results}
+    return graded_samples(assignment(bank), bank)
 
 
 def key(bank):
@@ -97,18 +80,6 @@ def assert_correct(bank, answers):
 
 def at_three_places(*numbers):
     return tuple(f"{number:.3f}" for number in numbers)
-
-
-def test_zoomcamp_key():
-    assert key(ZOOMCAMP) == {
-        "best_feature": "lead_score",
-        "val_auc": pytest.approx(0.7318222288, abs=1e-6),
-        "crossing": 0.63,
-        "f1_threshold": 0.41,
-        "cv_std": pytest.approx(0.0068532332, abs=1e-6),
-        "best_c": 0.001,
-    }
-    assert samples(ZOOMCAMP)["01"].score == 6
 
 
 def test_roc_basics_is_a_practice_quiz_of_every_type():
@@ -232,37 +203,19 @@ def test_overfitting_instructions_give_the_key():
 
 @pytest.mark.parametrize("bank", LIKELY)
 def test_sample_class_is_told_of_the_mistakes_that_it_made(bank):
-    told = {
-        student: set(diagnosis.mistakes)
-        for student, result in samples(bank).items()
-        for diagnosis in result.diagnoses
-        if diagnosis.confidence == "likely"
-    }
-    assert told == LIKELY[bank]
+    assert told_as_likely(samples(bank)) == LIKELY[bank]
     assert not assignment(bank).key().failed_mistakes
 
 
-@pytest.mark.parametrize(
-    ("bank", "student", "mistake"),
-    [
-        ("lead-scoring", "23", "sample_std"),
-        (ZOOMCAMP, "02", "lbfgs"),
-        (ZOOMCAMP, "04", "hard_labels"),
-        (ZOOMCAMP, "05", "target_in_scan"),
-        (ZOOMCAMP, "08", "zero_crossing"),
-        (ZOOMCAMP, "lbfgs", "lbfgs"),
-    ],
-)
-def test_thin_evidence_makes_a_cause_possible(bank, student, mistake):
-    first = samples(bank)[student].diagnoses[0]
-    assert (first.mistakes, first.confidence) == ((mistake,), "possible")
+def test_thin_evidence_makes_a_cause_possible():
+    first = samples("lead-scoring")["23"].diagnoses[0]
+    assert (first.mistakes, first.confidence) == (("sample_std",), "possible")
 
 
 @pytest.mark.parametrize(
     ("bank", "students"),
     [
         ("lead-scoring", ["01", "03", "05", "08", "11", "15", "19", "25", "right"]),
-        (ZOOMCAMP, ["01", "03"]),
         ("roc-basics", ["01", "03"]),
         ("fraud-metrics", ["01", "05"]),
         ("class-imbalance", ["01", "04"]),

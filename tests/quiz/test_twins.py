@@ -11,7 +11,6 @@ from grader.errors import Unreadable
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import fold, read_number
 
-SHARED = ROOT.parent / "shared/cohorts/numbers.tsv"
 # fmt: off
 TYPED = [
     "0.732", ".732", "732.", "-0", "+5", "007", "0,732", "1,253", "1.253,5", "1,253.5", "1,234,567", "1.234.567",
@@ -22,6 +21,7 @@ TYPED = [
     "AUC = 0.732.", "größe=3", "f1 = 0.5", "x0.5=3", "np.float64(0.732)", "array([0.7])", "Decimal('1.5')", "1_0",
     "0.7 or 0.8", "0.732 ± 0.007", "nan", "inf", "0x10", "1\n", "5 kg", "5kg.", "1" * 200, "1" * 201, "😀" * 150,
     "0.7315", "0.7325", "0.73249999999999999999", "0.0075", "0.0065", "Straße", "ΟΔΟΣ", "İı", "True_Positive Rate.",
+    "0.5700000000000001", "4e888888888", "0.831*10^1", "just under half", "0.469 +- 0.02", "4096.00",
 ]
 PIECES = [
     *"0123456789" * 3, *"..,,--+ /eE%$*_`'=~()[]x^", "000", "10^", "**", "²", "⁻", "¾", "−", "，", "\u00a0", "\u200e",
@@ -35,8 +35,7 @@ def cases():
     made = ["".join(chance.choices(PIECES, k=chance.randint(1, 9))) for _ in range(12_000)]
     made += [f"{chance.randint(0, 10 ** chance.randint(1, 20))}/{chance.random() * 99:.3f}" for _ in range(500)]
     made += [f"{chance.uniform(0.730, 0.734):.{chance.randint(3, 6)}f}" for _ in range(500)]
-    rows = SHARED.read_text(encoding="utf-8").split("\n")[1:] if SHARED.exists() else []
-    return TYPED + made + [row.split("\t")[2] for row in rows if row]
+    return TYPED + made
 
 
 def in_script(page, name, function, argument):
