@@ -31,8 +31,11 @@ class Strict:
 
     @classmethod
     def _refuse_unknown_keys(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        # A field whose name is a Python keyword ends in an underscore, which its key in the bank does not have.
         known = [name.rstrip("_") for name in getattr(cls, "__dataclass_fields__", ())]
-        for key in given if isinstance(given, dict) else ():
+        for key in given:
             if key not in known:
                 raise FieldError(key, f"Unknown key '{key}'. {did_you_mean(key, known)}")
         return given
@@ -70,7 +73,11 @@ class Cell(NamedTuple):
 
 @dataclass(kw_only=True)
 class Question(Strict, Generic[Reading, Solution]):
-    """Reading needs no key. `solve` turns the key's values into the solution that marking needs."""
+    """A question of any type. Marking an answer takes three steps, which each type provides.
+
+    `read` turns what was typed into a Reading, and needs no key. `solve` turns the key's values into a Solution, which
+    says what is accepted. `credit` compares the two.
+    """
 
     type: str
     id: str
@@ -99,6 +106,7 @@ class Question(Strict, Generic[Reading, Solution]):
 
     @property
     def worth(self) -> Points:
+        """The points, in the exact form in which scores are added up."""
         return exact(Fraction(self.points))
 
     def check(self) -> None:
@@ -127,6 +135,7 @@ class Question(Strict, Generic[Reading, Solution]):
         return None
 
     def show(self, reading: Reading) -> str:
+        """How the answer was read, in words for the student."""
         raise NotImplementedError
 
     def solve(self, values: Sequence[Value]) -> Solution:
@@ -138,12 +147,15 @@ class Question(Strict, Generic[Reading, Solution]):
         raise NotImplementedError
 
     def feedback(self, reading: Reading) -> tuple[str, ...]:
+        """What the bank says, in Markdown, to a student who gives this answer."""
         return ()
 
     def slip(self, reading: Reading, solution: Solution) -> str:
+        """A fault in writing the right value down that would explain a wrong answer, if there is one."""
         return ""
 
     def cells(self, reading: Reading, solution: Solution) -> Sequence[Cell]:
+        """The verdict on each part, for a type that is marked part by part."""
         return ()
 
     def accepts(self, solution: Solution) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple
 
 from grader.errors import FieldError, Unreadable
@@ -17,9 +18,13 @@ OFF_LIST_CHANCE = 0.002
 
 
 class Pick(NamedTuple):
-    #: None when the answer is off the list.
+    """The option that an answer stands for."""
+
+    #: Its index, or None when the answer is off the list.
     option: int | None
+    #: What was typed, if it was a number rather than an option's own text.
     number: Number | None = None
+    #: What was typed, if it was a word that is off the list but that a mistake gives.
     word: str = ""
 
 
@@ -37,7 +42,10 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
             raise FieldError("options", "An option's 'credit' is a share of the points. Use 0 to 1.")
 
     def literal(self) -> Value:
-        return self.answer if self.answer is not None else next(iter(self.flagged()), None)
+        if self.answer is not None:
+            return self.answer
+        flagged = self.flagged()
+        return flagged[0] if flagged else None
 
     def read(self, answer: Answer, decimal_comma: bool = False) -> Pick:
         text = one_text(answer)
@@ -59,8 +67,11 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
         return self.choices[reading.option].text
 
     def solve(self, values: Sequence[Value]) -> list[Points]:
+        """The credit for each option."""
         right = {index for value in [*values, *self.flagged()] for index in self.right(value)}
-        return [1 if i in right else exact(Fraction(o.credit or 0)) for i, o in enumerate(self.choices)]
+        return [
+            1 if index in right else exact(Fraction(option.credit or 0)) for index, option in enumerate(self.choices)
+        ]
 
     def credit(self, reading: Pick, solution: list[Points]) -> Points:
         return 0 if reading.option is None else solution[reading.option]
@@ -70,8 +81,11 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
         return (text,) if text else ()
 
     def accepts(self, solution: list[Points]) -> str:
-        right = (index for index, credit in enumerate(solution) if credit == 1)
-        return " or ".join(f"({chr(ord('A') + i)}) " * self.letters + self.choices[i].text for i in right)
+        return " or ".join(self._with_letter(index) for index, credit in enumerate(solution) if credit == 1)
+
+    def _with_letter(self, index: int) -> str:
+        text = self.choices[index].text
+        return f"({ascii_uppercase[index]}) {text}" if self.letters else text
 
     def typed(self, value: Value) -> str:
         found = self.matching(value, however_far=True)
@@ -80,15 +94,22 @@ class ChoiceQuestion(OptionsQuestion[Pick, list[Points]]):
     def clues(self, reading: Pick, solution: list[Points]) -> list[Clue]:
         wrong = self.credit(reading, solution) < 1
         option, number = reading.option, reading.number
+        # A student's own number says more than the option that it is nearest to.
         if number and (option is None or number.value != self.numbers[option].value):
             return [number_clue(number, None, wrong)]
         if option is None:
             return [Clue(wrong, label=reading.word, chance=OFF_LIST_CHANCE)]
-        return [Clue(wrong, label=f"option {option}", chance=1 / len(self.choices))]
+        return [Clue(wrong, label=_label(option), chance=1 / len(self.choices))]
 
     def outcomes(self, value: Value) -> list[Outcome]:
         found = self.matching(value, however_far=True)
-        return [Outcome(number_outcome(value).number, f"option {found[0]}" if found else fold(str(value)))]
+        label = _label(found[0]) if found else fold(str(value))
+        return [Outcome(number=number_outcome(value).number, label=label)]
 
     def reveal(self, solution: list[Points]) -> dict[str, Any]:
-        return {"credits": list(map(float, solution)), "feedback": [o.feedback for o in self.choices]}
+        return {"credits": list(map(float, solution)), "feedback": [option.feedback for option in self.choices]}
+
+
+def _label(index: int) -> str:
+    """An option, as diagnosis knows it. The space sets it apart from any folded word."""
+    return f"option {index}"

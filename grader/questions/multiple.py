@@ -12,8 +12,10 @@ from grader.questions.options import OptionsQuestion
 from grader.questions.typed import number_or_none
 from grader.records import Answer, Points, Value, exact
 
+#: The indexes of the options that are ticked.
 Ticks = frozenset[int]
 _SEPARATOR = re.compile(r"([,;|\n]|\sand\s)")
+_MAX_PIECES = 2000
 
 
 @dataclass(kw_only=True)
@@ -45,11 +47,14 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
             yield whole
             return
         text = text.replace("\\,", ",").strip()
-        if text[:1] + text[-1:] in ("[]", "{}") and not any(o.text[0] in "[{" for o in self.choices):
+        is_bracketed = text[:1] + text[-1:] in ("[]", "{}")
+        if is_bracketed and not any(option.text.startswith(("[", "{")) for option in self.choices):
             text = text[1:-1]
+        # Texts are at the even places, and the separators between them at the odd ones.
         pieces = _SEPARATOR.split(text)
-        if len(pieces) > 2000:
+        if len(pieces) > _MAX_PIECES:
             raise Unreadable("It lists far more than there are options.")
+        # At least three pieces, so that a number with a decimal comma can be put together again.
         longest = max(3, *(len(_SEPARATOR.split(option.text)) for option in self.choices))
         start = 0
         while start < len(pieces):
@@ -65,16 +70,20 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
                 raise Unreadable(f"'{pieces[start].strip():.60}' is none of the options.")
 
     def _one(self, text: str, decimal_comma: bool) -> int | None:
+        """The one option that the whole of this text stands for, if any."""
         if (index := self.named_or_lettered(text)) is not None:
             return index
         # Between options a comma is a separator: 1,0 is not the option 1, and 1,2 is not rounded to it.
         if "," in text and all(self.named(piece) is not None for piece in text.split(",")):
             return None
         number = number_or_none(text, decimal_comma=decimal_comma)
-        nearest = self.nearest(number.value) if number else []
-        if number and len(nearest) == 1 and ("," not in text or self.numbers[nearest[0]].value == number.value):
-            return nearest[0]
-        return None
+        if number is None:
+            return None
+        nearest = self.nearest(number.value)
+        if len(nearest) != 1:
+            return None
+        is_exact = self.numbers[nearest[0]].value == number.value
+        return nearest[0] if is_exact or "," not in text else None
 
     def show(self, reading: Ticks) -> str:
         return "; ".join(self.choices[index].text for index in sorted(reading))
@@ -92,13 +101,14 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
     def credit(self, reading: Ticks, solution: list[Ticks]) -> Points:
         return max(self._credit(len(reading & right), len(reading - right), len(right)) for right in solution)
 
-    def _credit(self, hits: int, misses: int, right: int) -> Points:
-        wrong = len(self.choices) - right
+    def _credit(self, right_ticks: int, wrong_ticks: int, right_options: int) -> Points:
+        wrong_options = len(self.choices) - right_options
         if self.scheme == "all_or_nothing":
-            return int(hits == right and not misses)
+            return 1 if right_ticks == right_options and not wrong_ticks else 0
         if self.scheme == "per_option":
-            return exact(Fraction(hits + wrong - misses, len(self.choices)))
-        return exact(max(Fraction(0), Fraction(hits, right) - Fraction(misses, wrong)))
+            rightly_left_blank = wrong_options - wrong_ticks
+            return exact(Fraction(right_ticks + rightly_left_blank, len(self.choices)))
+        return exact(max(Fraction(0), Fraction(right_ticks, right_options) - Fraction(wrong_ticks, wrong_options)))
 
     def feedback(self, reading: Ticks) -> tuple[str, ...]:
         return tuple(filter(None, (self.choices[index].feedback for index in sorted(reading))))
@@ -110,7 +120,9 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
         return tuple(self.choices[index].text for index in sorted(self._computed(value)))
 
     def _computed(self, value: Value) -> Ticks:
-        return frozenset(i for each in _listed(value) for i in self.matching(each, however_far=True)[:1])
+        """What a student who arrived at this value would tick."""
+        matches = (self.matching(each, however_far=True) for each in _listed(value))
+        return frozenset(found[0] for found in matches if found)
 
     def clues(self, reading: Ticks, solution: list[Ticks]) -> list[Clue]:
         return [Clue(reading not in solution, label=self.show(reading), chance=0.5 / len(self.choices))]
@@ -124,9 +136,15 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
     def reveal(self, solution: list[Ticks]) -> dict[str, Any]:
         """For each right set of options, the credit as `credits[right ticks][wrong ticks]`."""
 
-        def credits(right: int) -> list[list[float]]:
-            misses = range(len(self.choices) - right + 1)
-            return [[float(self._credit(hits, miss, right)) for miss in misses] for hits in range(right + 1)]
+        def credits(right_options: int) -> list[list[float]]:
+            wrong_options = len(self.choices) - right_options
+            return [
+                [
+                    float(self._credit(right_ticks, wrong_ticks, right_options))
+                    for wrong_ticks in range(wrong_options + 1)
+                ]
+                for right_ticks in range(right_options + 1)
+            ]
 
         return {
             "sets": [{"right": sorted(ticks), "credits": credits(len(ticks))} for ticks in solution],
@@ -135,6 +153,7 @@ class MultipleQuestion(OptionsQuestion[Ticks, list[Ticks]]):
 
 
 def _listed(value: Value) -> list[Value]:
+    """The options that a value names: a list of them, a mapping of each to true or false, or just one."""
     if isinstance(value, dict):
         return [name for name, ticked in value.items() if ticked]
     return value if isinstance(value, list) else [value]

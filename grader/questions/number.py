@@ -15,14 +15,24 @@ _WITHOUT_NOISE = Context(prec=12)
 
 
 def number_clue(number: Number, asked: Decimal | None, wrong: bool) -> Clue:
+    """A typed number as evidence. `asked` is one unit of the last digit asked for, if the question names one."""
     # Trailing zeros and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
-    typed = min(max(float(Number(number.value.normalize(_WITHOUT_NOISE)).step), 1e-300), 1.0)
-    wanted = float(asked) if asked else max(typed, float(power_of_ten(number.value.adjusted() - 2)))
-    # A fraction has endless digits, but is as easily guessed as a round number.
-    return Clue(wrong, float(number.value), max(typed, 100 * wanted) if number.is_fraction else typed, wanted)
+    significant = Number(number.value.normalize(_WITHOUT_NOISE))
+    # Diagnosis divides by the step, and takes the zeros of a whole number such as 1200 as meant.
+    typed_step = min(max(float(significant.step), 1e-300), 1.0)
+    if asked:
+        asked_step = float(asked)
+    else:
+        third_figure = power_of_ten(number.value.adjusted() - 2)
+        asked_step = max(typed_step, float(third_figure))
+    if number.is_fraction:
+        # A fraction has endless digits, but is as easily guessed as a round number.
+        typed_step = max(typed_step, 100 * asked_step)
+    return Clue(wrong=wrong, number=float(number.value), typed_step=typed_step, asked_step=asked_step)
 
 
 def as_plain(number: Decimal) -> int | float:
+    """As JSON would hold it: an int if it was written with no point."""
     return int(number) if number.as_tuple().exponent == 0 else float(number)
 
 
@@ -56,8 +66,10 @@ class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
         return f"{reading} {self.unit}".strip()
 
     def solve(self, values: Sequence[Value]) -> list[Interval]:
-        bare = [v.removesuffix(self.unit) if isinstance(v, str) else v for v in values]
-        return list(dict.fromkeys(map(self.interval, bare)))
+        return list(dict.fromkeys(self.interval(self._without_unit(value)) for value in values))
+
+    def _without_unit(self, value: Value) -> Value:
+        return value.removesuffix(self.unit) if isinstance(value, str) else value
 
     def credit(self, reading: Number, solution: list[Interval]) -> int:
         return int(any(interval.holds(reading.value) for interval in solution))
@@ -66,15 +78,16 @@ class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
         return find_slip(reading, solution[0], self)
 
     def accepts(self, solution: list[Interval]) -> str:
+        # Right values that are written alike are shown once, with the range of the first.
         distinct = {self.written(interval.key): interval for interval in reversed(solution)}
         return " or ".join(map(self.spelled_out, reversed(distinct.values())))
 
     def typed(self, value: Value) -> str:
-        number = as_decimal(value.removesuffix(self.unit) if isinstance(value, str) else value)
+        number = as_decimal(self._without_unit(value))
         return str(value) if number is None else self.written(number)
 
     def clues(self, reading: Number, solution: list[Interval]) -> list[Clue]:
-        return [number_clue(reading, self.step(reading.value), not self.credit(reading, solution))]
+        return [number_clue(reading, self.step(reading.value), wrong=not self.credit(reading, solution))]
 
     def outcomes(self, value: Value) -> list[Outcome]:
         return [number_outcome(value)]

@@ -11,10 +11,11 @@ from typing import Any
 from grader.errors import FieldError
 from grader.questions.base import Question, Reading, Solution, Strict
 from grader.questions.tolerance import as_decimal
-from grader.questions.typed import EXACT, Number, fold, number_or_none, unwrap
+from grader.questions.typed import EXACT, MAX_LENGTH, Number, fold, number_or_none, unwrap
 from grader.records import Value
 
-_LETTER = re.compile(r"\(?([A-Za-z])(?:[.):]\s*(.*))?", re.DOTALL)
+_LETTER = re.compile(r"\(?(?P<letter>[A-Za-z])(?:[.):]\s*(?P<text>.*))?", re.DOTALL)
+_SEVERAL_NUMBERS = re.compile(r"\s*[\d.,]+[\s_]+[\d.,\s_]*\d\s*")
 
 
 @dataclass(kw_only=True)
@@ -40,15 +41,18 @@ class OptionsQuestion(Question[Reading, Solution]):
 
     @cached_property
     def choices(self) -> list[Option]:
+        """`options`, with each that the bank gives as bare text made into an Option."""
         return [Option(text=each) if isinstance(each, str) else each for each in self.options]
 
     @cached_property
     def numbers(self) -> dict[int, Number]:
+        """The options that are numbers, by their indexes."""
         read = (number_or_none(each.value or each.text) for each in self.choices)
         return {index: number for index, number in enumerate(read) if number}
 
     @cached_property
     def _spellings(self) -> dict[str, set[int]]:
+        """Each folded text or value, with the options that have it."""
         spellings: dict[str, set[int]] = {}
         for index, option in enumerate(self.choices):
             for spelling in filter(None, (option.text, option.value)):
@@ -56,6 +60,7 @@ class OptionsQuestion(Question[Reading, Solution]):
         return spellings
 
     def flagged(self) -> list[str]:
+        """The texts of the options that the bank itself marks as right."""
         return [option.text for option in self.choices if option.correct or option.credit == 1]
 
     def check(self) -> None:
@@ -80,7 +85,7 @@ class OptionsQuestion(Question[Reading, Solution]):
             if text.strip() == option.text.strip():
                 return index
         # Folding drops spaces, and would turn two numbers into one.
-        if re.fullmatch(r"\s*[\d.,]+[\s_]+[\d.,\s_]*\d\s*", text[:200]):
+        if _SEVERAL_NUMBERS.fullmatch(text[:MAX_LENGTH]):
             return None
         for spelling in (text, unwrap(text)):
             if len(found := self._spellings.get(fold(spelling), ())) == 1:
@@ -92,8 +97,8 @@ class OptionsQuestion(Question[Reading, Solution]):
         match = _LETTER.fullmatch(unwrap(text)) if self.letters else None
         if not match:
             return None
-        index = ascii_uppercase.index(match[1].upper())
-        agrees = not match[2] or self.named(match[2]) == index
+        index = ascii_uppercase.index(match["letter"].upper())
+        agrees = not match["text"] or self.named(match["text"]) == index
         return index if index < len(self.choices) and agrees else None
 
     def named_or_lettered(self, text: str) -> int | None:
@@ -111,8 +116,10 @@ class OptionsQuestion(Question[Reading, Solution]):
         ]
 
     def _reach(self, index: int) -> Decimal:
+        """How far a number may lie from this option and still round to it."""
+        number = self.numbers[index]
         # A fraction has no last digit, and a float only comes close to a third.
-        return self.numbers[index].step / 2 or Decimal("1e-9")
+        return Decimal("1e-9") if number.is_fraction else number.step / 2
 
     def matching(self, value: Value, *, however_far: bool = False) -> list[int]:
         """The options that a computed or written value stands for."""
@@ -128,6 +135,7 @@ class OptionsQuestion(Question[Reading, Solution]):
         return [] if number is None else self.nearest(number, however_far=however_far)
 
     def right(self, value: Value) -> list[int]:
+        """The options that a right value stands for. It is a fault of the bank if there is none."""
         if found := self.matching(value):
             return found
         listed = ", ".join(option.value or option.text for option in self.choices)

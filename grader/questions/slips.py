@@ -7,6 +7,7 @@ from grader.questions.typed import Number
 
 
 def find_slip(typed: Number, right: Interval, tolerance: Tolerance) -> str:
+    """What to tell a student whose wrong number is the right one after a slip. Empty if it is not."""
     value, key, step = typed.value, right.key, typed.step
     if not value:
         return ""
@@ -29,6 +30,7 @@ def find_slip(typed: Number, right: Interval, tolerance: Tolerance) -> str:
             return "This is the right value cut short instead of rounded."
     if 0 < key < 1 and right.holds(1 - value):
         return "This is one minus the right value."
+    # A single digit would match a square or a root too often by chance.
     if value > 0 and key > 0 and len(value.as_tuple().digits) > 1:
         if abs(value - key * key) <= step / 2:
             return "This is the square of the right value, as a variance is of a standard deviation."

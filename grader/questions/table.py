@@ -14,10 +14,14 @@ from grader.questions.typed import Number, fold, read_number, visible
 from grader.records import Answer, Points, Value, exact
 
 T = TypeVar("T")
+#: The typed numbers in row order, with None for a blank cell.
 Cells = tuple[Number | None, ...]
+#: What each cell accepts, in row order.
 RightCells = list[Interval]
 
+#: What comes along when a matrix is pasted: `cm =`, `np.array`, `dtype=int64`, and the marks of code and formulas.
 _NOISE = re.compile(r"^[^\W\d][\w ]{0,60}=|(?:np\.)?(?:array|tensor|float\d+|int\d+)(?=\()|dtype=\w+|[`$]")
+#: What separates cells. A comma before a digit may be a decimal mark, so it does not count at first.
 _BETWEEN = re.compile(r"±|\+/?-|\\pm|,(?![0-9])|[\s\[\]();|]")
 _ROW_END = re.compile(r"\]|\n")
 
@@ -40,13 +44,18 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
     def width(self) -> int:
         return len(self.columns) or 1
 
+    def _headings(self) -> list[list[list[str]]]:
+        """Row by row, each cell's row label and column label, of those that the table has."""
+        rows, columns = self.rows or [""], self.columns or [""]
+        return [[[label for label in (row, column) if label] for column in columns] for row in rows]
+
     def cell_names(self) -> list[list[str]]:
         """Each cell's name after the question's id, as in the header `id.row.column`."""
-        return [[".".join(filter(None, (row, column))) for column in self.columns or [""]] for row in self.rows or [""]]
+        return [[".".join(labels) for labels in row] for row in self._headings()]
 
     def cell_labels(self) -> list[str]:
         """Each cell's name for people to read, in row order."""
-        return [", ".join(filter(None, (r, c))) for r in self.rows or [""] for c in self.columns or [""]]
+        return [", ".join(labels) for row in self._headings() for labels in row]
 
     def check(self) -> None:
         super().check()
@@ -82,21 +91,17 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
         """The texts of `height` rows of `width` cells, however they were entered."""
         size = height * width
         if isinstance(answer, str):
-            text = _NOISE.sub("", visible(answer))
-            lines = [line for line in _ROW_END.split(text) if re.search("[0-9]", line)]
-            pieces = [piece for piece in _BETWEEN.split(text) if piece]
-            if len(pieces) != size:
-                pieces = [part for piece in pieces for part in piece.split(",") if part]
-            if len(pieces) == size and (min(height, width) == 1 or len(lines) in (1, height)):
-                return pieces
+            if cells := _cells_in_text(answer, height, width):
+                return cells
         elif len(answer) == size and all(isinstance(cell, str) for cell in answer):
             return list(map(str, answer))
         elif len(answer) == 1:
             return self._split(answer[0], height, width)
         elif len(answer) == height or (height == 1 and len(answer) == width):
+            # Each part of the answer is one row, or one cell of a single row.
             per_part = size // len(answer)
-            rows = (self._split(row, 1, per_part) if row else [""] * per_part for row in answer)
-            return [cell for row in rows for cell in row]
+            parts = (self._split(part, 1, per_part) if part else [""] * per_part for part in answer)
+            return [cell for part in parts for cell in part]
         shape = f"{self.height} rows of {self.width}" if self.rows and self.columns else self.height * self.width
         raise Unreadable(f"It should be {shape} numbers.")
 
@@ -112,11 +117,13 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
     def _flat(self, value: Value) -> list[Value] | None:
         """A computed value's cells in row order, if it has this table's shape."""
         rows = _in_order(value, self.rows or self.columns)
-        if self.rows and self.columns and len(rows) == self.height:
+        has_both_labels = bool(self.rows and self.columns)
+        if has_both_labels and len(rows) == self.height:
             nested = [_in_order(row, self.columns) for row in rows]
             if any(len(row) != self.width for row in nested):
                 return None
-        elif self.rows and self.columns and any(isinstance(row, list | dict) for row in rows):
+        elif has_both_labels and any(isinstance(row, list | dict) for row in rows):
+            # The wrong number of rows. Only a flat list of all the cells may have another length.
             return None
         else:
             nested = [_in_order(row, self.rows or self.columns) for row in rows]
@@ -137,8 +144,9 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
         return grids
 
     def _right_cells(self, reading: Cells, solution: list[RightCells]) -> list[bool]:
+        """Whether each cell is right, in the accepted table that suits the student best."""
         verdicts = (
-            [bool(cell and right.holds(cell.value)) for cell, right in zip(reading, grid, strict=True)]
+            [cell is not None and right.holds(cell.value) for cell, right in zip(reading, grid, strict=True)]
             for grid in solution
         )
         return max(verdicts, key=sum)
@@ -148,7 +156,10 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
 
     def cells(self, reading: Cells, solution: list[RightCells]) -> list[Cell]:
         parts = zip(self.cell_labels(), reading, self._right_cells(reading, solution), solution[0], strict=True)
-        return [Cell(name, str(cell or ""), right, self.written(key.key)) for name, cell, right, key in parts]
+        return [
+            Cell(name=name, typed=str(number or ""), right=right, accepted=self.written(interval.key))
+            for name, number, right, interval in parts
+        ]
 
     def accepts(self, solution: list[RightCells]) -> str:
         lines = dict.fromkeys(self._line([self.written(cell.key) for cell in grid]) for grid in solution)
@@ -160,7 +171,7 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
 
     def clues(self, reading: Cells, solution: list[RightCells]) -> list[Clue | None]:
         return [
-            number_clue(cell, self.step(cell.value), not right) if cell else None
+            number_clue(cell, self.step(cell.value), wrong=not right) if cell else None
             for cell, right in zip(reading, self._right_cells(reading, solution), strict=True)
         ]
 
@@ -178,21 +189,43 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
         }
 
 
+def _cells_in_text(answer: str, height: int, width: int) -> list[str] | None:
+    """The cells of a table that was typed or pasted as one text, if it has the right shape."""
+    text = _NOISE.sub("", visible(answer))
+    pieces = [piece for piece in _BETWEEN.split(text) if piece]
+    if len(pieces) != height * width:
+        # The commas before digits were separators after all.
+        pieces = [part for piece in pieces for part in piece.split(",") if part]
+    typed_rows = sum(1 for line in _ROW_END.split(text) if re.search("[0-9]", line))
+    rows_fit = height == 1 or width == 1 or typed_rows in (1, height)
+    return pieces if len(pieces) == height * width and rows_fit else None
+
+
 def _in_order(value: Value, labels: list[str]) -> list[Value]:
-    """A mapping's items by the labels that name their keys, as "55 °C" names 55, or else in its own order."""
+    """A computed value's entries, one for each label. Empty if a mapping's keys contradict the labels' order."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    entries = {_comparable(key): entry for key, entry in value.items()}
+    if entries.keys() == set(map(_comparable, labels)):
+        return [entries[_comparable(label)] for label in labels]
 
-    def alike(text: str) -> object:
-        number = as_decimal(text)
-        return fold(text) if number is None else number
+    # A label may name its key among other words, as "55 °C" names 55.
+    keys_named = [entries.keys() & _words(label) for label in labels]
+    each_names_one = all(len(keys) == 1 for keys in keys_named)
+    if each_names_one and len(set().union(*keys_named)) == len(entries) == len(labels):
+        return [entries[keys.pop()] for keys in keys_named]
 
-    items = {alike(name): item for name, item in value.items()}
-    if set(items) == set(map(alike, labels)):
-        return [items[alike(label)] for label in labels]
-    named = [items.keys() & {alike(label), *map(alike, re.findall(r"[^\s=,:()°%]+", label))} for label in labels]
-    if len(set().union(*named)) == len(items) == len(labels) and all(len(each) == 1 for each in named):
-        return [items[each.pop()] for each in named]
-    numbered = list(items) == list(range(len(items)))
-    crossed = any(names and name not in names for name, names in zip(items, named, strict=False))
-    return [] if crossed and not numbered else list(value.values())
+    # Otherwise the mapping's own order holds, unless a label names a key that stands elsewhere in it.
+    keys_are_positions = list(entries) == list(range(len(entries)))
+    contradicted = any(keys and key not in keys for key, keys in zip(entries, keys_named, strict=False))
+    return [] if contradicted and not keys_are_positions else list(value.values())
+
+
+def _words(label: str) -> set[object]:
+    """The whole label and each word in it, in the form in which they are compared with keys."""
+    return {_comparable(text) for text in (label, *re.findall(r"[^\s=,:()°%]+", label))}
+
+
+def _comparable(text: str) -> object:
+    number = as_decimal(text)
+    return fold(text) if number is None else number

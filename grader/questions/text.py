@@ -29,9 +29,11 @@ class TextQuestion(Question[str, dict[str, str]]):
         return reading
 
     def solve(self, values: Sequence[Value]) -> dict[str, str]:
+        """The accepted spellings, by their folded forms."""
         spellings: dict[str, str] = {}
         for value in values:
-            for spelling in value if isinstance(value, list) else [value]:
+            listed = value if isinstance(value, list) else [value]
+            for spelling in listed:
                 if not isinstance(spelling, str | int) or not fold(str(spelling)):
                     raise FieldError(
                         "value",

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcontext
 from typing import NamedTuple
 
 from grader.errors import FieldError
@@ -27,7 +27,8 @@ class Interval(NamedTuple):
 
     def bounds(self) -> list[str]:
         """Low and high, and then the one of them that is not accepted, if there is one."""
-        return [plain(bound.normalize(EXACT)) for bound in self[1:] if bound is not None]
+        bounds = (self.low, self.high, self.excluded)
+        return [plain(bound.normalize(EXACT)) for bound in bounds if bound is not None]
 
 
 def as_decimal(value: Value) -> Decimal | None:
@@ -44,6 +45,11 @@ def as_decimal(value: Value) -> Decimal | None:
 
 def round_to(value: Decimal, step: Decimal, rounding: str = ROUND_HALF_UP) -> Decimal:
     return value.quantize(step, rounding, EXACT)
+
+
+def _without_negative_zero(value: Decimal) -> Decimal:
+    """A small negative number rounds to -0, which nobody writes."""
+    return value.copy_abs() if value == 0 else value
 
 
 def power_of_ten(exponent: int) -> Decimal:
@@ -63,6 +69,7 @@ class Tolerance:
 
     @property
     def modes(self) -> list[str]:
+        """The names of the tolerances that are set. A valid question has at most one."""
         return [mode for mode in MODES if getattr(self, mode) is not None]
 
     def check_tolerance(self) -> None:
@@ -80,9 +87,9 @@ class Tolerance:
     def rule(self) -> str:
         """The tolerance in the student's words."""
         if self.decimals is not None:
-            return f"{self.decimals} decimal place{'s' * (self.decimals != 1)}"
+            return "1 decimal place" if self.decimals == 1 else f"{self.decimals} decimal places"
         if self.sig is not None:
-            return f"{self.sig} significant figure{'s' * (self.sig != 1)}"
+            return "1 significant figure" if self.sig == 1 else f"{self.sig} significant figures"
         if self.rel:
             return f"within {plain((self.rel * 100).normalize())}%"
         return f"within {plain(self.abs)}" if self.abs else "exact"
@@ -96,6 +103,7 @@ class Tolerance:
         return None
 
     def interval(self, value: Value) -> Interval:
+        """The numbers that are accepted when this value is right."""
         key = as_decimal(value)
         if key is None:
             raise FieldError("value", f"The right answer must be a finite number, but is {value!r:.80}.")
@@ -108,30 +116,48 @@ class Tolerance:
         with localcontext(EXACT):
             step = self.step(key)
             if step is None:
-                margin = self.abs or (self.rel or 0) * abs(key)
+                margin = self._margin(key)
                 return Interval(key, key - margin, key + margin)
-            size, nearest = abs(key), round_to(abs(key), step)
-            # Either side of a power of ten, a significant figure differs in size.
-            below, above = self.step(nearest - step / 100) or step, self.step(nearest) or step
-            low, high = min(size - step / 2, nearest - below / 2), max(size + step / 2, nearest + above / 2)
-            excluded = high if high > size + step / 2 else low if not nearest and size else None
+            interval = self._rounding_interval(abs(key), step)
             if key >= 0:
-                return Interval(key, low, high, excluded)
-            return Interval(key, -high, -low, excluded and -excluded)
+                return interval._replace(key=key)
+            excluded = None if interval.excluded is None else -interval.excluded
+            return Interval(key, low=-interval.high, high=-interval.low, excluded=excluded)
+
+    def _margin(self, key: Decimal) -> Decimal:
+        """How far from the key 'abs' or 'rel' reaches."""
+        return self.abs or (self.rel or 0) * key.copy_abs()
+
+    def _rounding_interval(self, key: Decimal, step: Decimal) -> Interval:
+        """For a key that is not negative: all that is within half a step of it, or rounds to the same digits."""
+        rounded = round_to(key, step)
+        # Either side of a power of ten, a significant figure differs in size.
+        step_below = self.step(rounded - step / 100) or step
+        step_above = self.step(rounded) or step
+        low = min(key - step / 2, rounded - step_below / 2)
+        high = max(key + step / 2, rounded + step_above / 2)
+        # Halves round away from zero. So a bound that is there only by rounding is left out if it is the upper one,
+        # or if it is the negative bound of a key that rounds to zero.
+        if high > key + step / 2:
+            return Interval(key, low, high, excluded=high)
+        if rounded == 0 and key != 0:
+            return Interval(key, low, high, excluded=low)
+        return Interval(key, low, high)
 
     def covering(self, low: float, high: float) -> Interval:
         """What students would type for any value from low to high."""
-        ends = [self.interval(end) if self.modes else Interval(*[Decimal(repr(end))] * 3) for end in (low, high)]
-        return Interval(ends[0].key, ends[0].low, ends[1].high)
+        if not self.modes:
+            return Interval(key=Decimal(repr(low)), low=Decimal(repr(low)), high=Decimal(repr(high)))
+        lowest, highest = self.interval(low), self.interval(high)
+        return Interval(key=lowest.key, low=lowest.low, high=highest.high)
 
     def written(self, value: Decimal) -> str:
         """The value with the digits that a careful student would give."""
         step = self.step(value)
         if step is not None:
-            return plain(round_to(value, step) or round_to(Decimal(0), step))
-        margin = self.abs or (self.rel or 0) * value.copy_abs()
-        if margin:
-            value = round_to(value, power_of_ten(Decimal(margin).adjusted() - 1))
+            return plain(_without_negative_zero(round_to(value, step)))
+        if margin := self._margin(value):
+            value = round_to(value, power_of_ten(margin.adjusted() - 1))
         return plain(value.normalize(EXACT))
 
     def spelled_out(self, interval: Interval) -> str:
@@ -139,9 +165,11 @@ class Tolerance:
         if interval.low == interval.high:
             return self.written(interval.key)
         step = power_of_ten((interval.high - interval.low).adjusted() - 2)
-        low, high = (
-            round_to(interval.low, step, "ROUND_CEILING"),
-            round_to(interval.high, step, "ROUND_FLOOR"),
-        )
-        low, high = low + step * (low == interval.excluded), high - step * (high == interval.excluded)
-        return f"{self.written(interval.key)} ({plain(low.normalize(EXACT))} to {plain(high.normalize(EXACT))})"
+        low = round_to(interval.low, step, ROUND_CEILING)
+        high = round_to(interval.high, step, ROUND_FLOOR)
+        if low == interval.excluded:
+            low += step
+        if high == interval.excluded:
+            high -= step
+        shown_low, shown_high = (plain(_without_negative_zero(bound).normalize(EXACT)) for bound in (low, high))
+        return f"{self.written(interval.key)} ({shown_low} to {shown_high})"

@@ -18,18 +18,24 @@ _SUPERSCRIPT = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _MIXED_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _SIGNS = str.maketrans({"−": "-", "⁄": "/", "∕": "/", "。": "."})
 _QUOTES = "\"'`“”‘’„«»"
+#: What may surround a pasted value. Each pattern's group is the value inside.
 _WRAPPERS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
+        # Markdown's emphasis, and the two ways to mark a formula.
         r"[*$_](.+)[*$_]",
         r"\\\((.+)\\\)",
+        # What Python prints: np.float64(0.5), array([0.5]).
         r"(?:(?:np|numpy)\.)?(?:u?int\d*|float\d*|str_|array|tensor|Decimal)\(\[?(.+?)\]?\)",
+        # A name and an equals sign. The name may hold no decimal number, which would be a second answer.
         r"(?:[^\W\d](?:(?!\d[.,]\d)[\w ()\[\]{}'\".^*`-])*)?(?:=|≈|~|\\approx)(.+)",
+        # A full stop.
         r"(.*[^.])\.",
     )
 ]
 _DIGITS = r"[0-9.,]*[0-9][0-9.,]*"
 _POWER = r"10\s*(?:\^|\*\*)\s*[({]?\s*(?P<power>[-+]?[0-9]+)\s*[)}]?"
+#: 1.5, 1.5e3, 3/8, 1.5 × 10^3 or 10^3, with an optional sign and percent sign.
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+]?)\s*(?:
         (?P<digits>{_DIGITS}) (?: \s*[eE](?P<exponent>[-+]?[0-9]+) | \s*/\s*(?P<divisor>{_DIGITS}) )?
@@ -37,6 +43,7 @@ _NUMBER = re.compile(
     )\s*(?P<percent>\\?%)?""",
     re.VERBOSE,
 )
+#: A whole number with its thousands set off by one kind of mark: 1,234,567 or 1.234.567.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{3})(?:\1[0-9]{3})*")
 
 
@@ -67,6 +74,7 @@ def visible(text: str) -> str:
     text = _MIXED_FRACTION.sub(" ", _SUPERSCRIPT.sub(r"^\g<0>", text))
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     kinds = ((char, unicodedata.category(char)) for char in text)
+    # Unicode's category Pd is the dashes, and Cf the invisible formatting characters.
     return "".join("-" if kind == "Pd" else char for char, kind in kinds if kind != "Cf").strip()
 
 
@@ -87,10 +95,17 @@ def fold(text: str) -> str:
     text = "".join(visible(text).casefold().replace("`", "").replace("’", "'").split())
     bare = text.removesuffix(".").strip(_QUOTES)
     # Asterisks on both sides are Markdown. On one side they are part of the word, as in A*.
-    return (bare.strip("*") if bare[:1] == bare[-1:] else bare).replace("_", "") or text
+    if bare.startswith("*") and bare.endswith("*"):
+        bare = bare.strip("*")
+    # An answer that is nothing but such marks is compared as it stands.
+    return bare.replace("_", "") or text
 
 
 def read_number(text: str, *, decimal_comma: bool = False, unit: str = "") -> Number:
+    """The one number that the text holds, or Unreadable with the reason.
+
+    With `decimal_comma`, 1,253 is taken as 1.253 and not as ambiguous. The question's `unit` may follow the number.
+    """
     if _PLAIN.fullmatch(text):
         return Number(Decimal(text))
     if len(text.strip()) > MAX_LENGTH:
@@ -113,7 +128,9 @@ def read_number(text: str, *, decimal_comma: bool = False, unit: str = "") -> Nu
         if not divisor:
             raise Unreadable("It divides by zero.")
         value = _QUOTIENT.divide(value, divisor)
-    return Number(value.copy_negate() if match["sign"] == "-" else value, bool(match["divisor"]))
+    if match["sign"] == "-":
+        value = value.copy_negate()
+    return Number(value, is_fraction=bool(match["divisor"]))
 
 
 def number_or_none(text: str, *, decimal_comma: bool = False) -> Number | None:
@@ -124,10 +141,12 @@ def number_or_none(text: str, *, decimal_comma: bool = False) -> Number | None:
 
 
 def without_grouping_points(text: str) -> str:
+    """The text with each number such as 12.500 read the other way, as 12500."""
     return re.sub(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d.])", r"\1\2", text)
 
 
 def _decimal(digits: str, decimal_comma: bool) -> Decimal:
+    """Digits with points and commas. The last mark is the decimal one, unless it also occurs earlier."""
     last = max(digits.rfind("."), digits.rfind(","))
     if last < 0:
         return Decimal(digits)

@@ -1,9 +1,8 @@
-import csv
 from decimal import Decimal
 
 import pytest
+from support.typed_numbers import statuses
 
-from grader import Assignment
 from grader.errors import Unreadable
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import read_number
@@ -88,12 +87,43 @@ def test_tolerances_are_exact(key, tolerance, inside, outside):
     assert [each for each in inside + outside if interval.holds(Decimal(each))] == inside
 
 
-def test_the_shared_typed_numbers(desk, shared):
-    with open(shared / "cohorts" / "numbers.tsv", encoding="utf-8") as file:
-        rows = {f"q{n}": row for n, row in enumerate(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))}
-    lines = [
-        f"- {{id: {n}, type: number, prompt: x, answer: {r['answer']}, {r['tolerance']}}}" for n, r in rows.items()
-    ]
-    bank = desk.write("bank.yaml", "\n".join(["questions:", *lines]))
-    marks = Assignment(bank).mark({name: row["typed"] for name, row in rows.items()}).marks
-    assert [mark.status for mark in marks.values()] == [row["status"] for row in rows.values()]
+def test_no_negative_zero_is_shown():
+    assert Tolerance(decimals=2).written(Decimal("-0.001")) == "0.00"
+    within = Tolerance(abs=Decimal("0.05"))
+    assert within.spelled_out(within.interval(0.0496)) == "0.05 (0 to 0.099)"
+    assert within.spelled_out(within.interval(-0.0504)) == "-0.05 (-0.1 to -0.001)"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (
+            "answer: 0.46871, decimals: 3",
+            {
+                "correct": ["0.469", ".469", "0.468714093", "0,469", "46.9%", "4.69E-1", "np.float64(0.469)"],
+                "wrong": ["0.468", "0.47", "46.9", "0.531", "-0.469"],
+                "unreadable": ["0.469 ± 0.02", "0.469 or 0.531", "NaN", "4e888888888", "just under half"],
+                "blank": ["", " \u200b"],
+            },
+        ),
+        (
+            "answer: 0.46871, decimals: 3",
+            {"correct": ["**0.469**", "`0.469`", "recall = 0.469", "≈ 0.469", "\u202a0.469\u202c"]},
+        ),
+        ("answer: 0.00362, decimals: 3", {"correct": ["0.004", "0.0036"], "wrong": ["0.003", "0.005"]}),
+        ("answer: 0.019997, decimals: 3", {"correct": ["0.02"]}),
+        ("answer: 0.57, decimals: 2", {"correct": ["0.5700000000000001"]}),
+        ("answer: -12.5, decimals: 1", {"correct": ["−12.5"], "wrong": ["12.5"]}),
+        ("answer: 0.625, decimals: 3", {"correct": ["5/8"], "unreadable": ["5/0"]}),
+        ("answer: 8.314, sig: 3", {"correct": ["8.31", "8.306", "0.831*10^1"], "wrong": ["8.32"]}),
+        ("answer: 0.7, abs: 0.1", {"correct": ["0.6", "0.8"], "wrong": ["0.8001"]}),
+        ("answer: 0, abs: 0.05", {"correct": ["0", "-0.05"], "wrong": ["0.06"]}),
+        ("answer: 2e-15, rel: 0.05", {"correct": ["0.000000000000002"], "wrong": ["6e-15", "0"]}),
+        ("answer: 4096, abs: 0", {"correct": ["4096.00"], "unreadable": ["4,096"]}),
+        ("answer: 3400000, abs: 0", {"correct": ["3,400,000"]}),
+    ],
+)
+def test_typed_numbers_are_marked_through_a_bank(desk, fields, expected):
+    wanted = {typed: status for status, texts in expected.items() for typed in texts}
+    marked = statuses(desk, [(fields, typed) for typed in wanted])
+    assert dict(zip(wanted, marked, strict=True)) == wanted
