@@ -7,16 +7,30 @@ from typing import Any, NamedTuple
 
 from grader.bank import Bank, Mistake
 from grader.bank.variants import in_words
-from grader.diagnosis.evidence import predict
+from grader.diagnosis.predictions import predict
 from grader.output.templating import Prose
 from grader.questions import AnyQuestion
-from grader.questions.base import Outcome
 from grader.questions.table import TableQuestion
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import EXACT
-from grader.records import Key, Variant
+from grader.records import Answer, Key, Variant
 
-Bounds = tuple[Decimal, Decimal]
+#: A question's `describe()` and `reveal()` together.
+_Facts = dict[str, Any]
+
+
+class Bounds(NamedTuple):
+    """The numbers from `low` to `high`, both included."""
+
+    low: Decimal
+    high: Decimal
+
+
+class MistakenRange(NamedTuple):
+    """Wrong numbers, with the mistakes that give them."""
+
+    bounds: Bounds
+    causes: list[Mistake]
 
 
 class LmsOption(NamedTuple):
@@ -35,136 +49,152 @@ class LmsQuestion(NamedTuple):
     html: str
     points: float
     explanation: str
+    #: The numbers that are accepted.
     ranges: tuple[Bounds, ...] = ()
     #: Numbers that mistakes give, without overlaps.
-    mistaken: tuple[tuple[Bounds, list[Mistake]], ...] = ()
+    mistaken: tuple[MistakenRange, ...] = ()
     options: tuple[LmsOption, ...] = ()
     spellings: tuple[str, ...] = ()
     rubric: str = ""
 
 
 class Flattener:
+    """Turns a bank's questions into LmsQuestions, and collects notes for the instructor on what is lost."""
+
     def __init__(self, bank: Bank) -> None:
         self.bank, self.prose = bank, Prose(bank)
-        self._notes: dict[str, dict[str, None]] = {}
+        #: Each message, with the names of the questions that it is about.
+        self._notes: dict[str, list[str]] = {}
         if bank.due or bank.attempts:
             self.note("The deadline, late penalty and attempt limit are not carried. Set them in the LMS.")
         if not bank.practice:
             self.note("The file holds the answers. In the quiz's settings, hide feedback until it has closed.")
 
     def note(self, message: str, question: str = "") -> None:
-        self._notes.setdefault(message, {})[question] = None
+        names = self._notes.setdefault(message, [])
+        if question and question not in names:
+            names.append(question)
 
     @property
     def notes(self) -> list[str]:
-        return [f"{', '.join(names)}: {text}" if any(names) else text for text, names in self._notes.items()]
+        return [f"{', '.join(names)}: {text}" if names else text for text, names in self._notes.items()]
 
     def instructions(self, variant: Variant) -> str:
         values = f"<p>Your values: {escape(in_words(variant))}</p>" if variant else ""
         return str(self.prose.block(self.bank.instructions, variant)) + values
 
-    def items(self, key: Key) -> Iterator[LmsQuestion]:
+    def questions(self, key: Key) -> Iterator[LmsQuestion]:
+        """One variant's questions. The method named after each type adds what is particular to it."""
         for question in self.bank.questions:
             facts = question.describe() | question.reveal(question.solve(key.accepted.get(question.id, [])))
-            explanation = self.prose.block(question.explanation, key.variant, key.figures)
             html = str(self.prose.block(question.prompt, key.variant))
             if "rule" in facts:
-                html += f"<p>({escape(', '.join(filter(None, [facts.get('unit'), facts['rule']])))})</p>"
-            item = LmsQuestion(question.type, question.id, html, facts["points"], str(explanation))
-            yield from getattr(self, f"_{question.type}")(item, question, facts, key)
+                hint = f"{facts['unit']}, {facts['rule']}" if facts.get("unit") else facts["rule"]
+                html += f"<p>({escape(hint)})</p>"
+            base = LmsQuestion(
+                kind=question.type,
+                name=question.id,
+                html=html,
+                points=facts["points"],
+                explanation=str(self.prose.block(question.explanation, key.variant, key.figures)),
+            )
+            yield from getattr(self, f"_{question.type}")(base, question, facts, key)
 
-    def _number(
-        self, item: LmsQuestion, question: AnyQuestion, facts: dict[str, Any], key: Key
-    ) -> Iterator[LmsQuestion]:
-        yield item._replace(ranges=tuple(map(_closed, facts["intervals"])), mistaken=self._mistaken(question, key, 0))
+    def _number(self, base: LmsQuestion, question: AnyQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
+        ranges = tuple(map(_closed, facts["intervals"]))
+        yield base._replace(ranges=ranges, mistaken=self._mistaken(question, key, place=0))
 
-    def _table(
-        self, item: LmsQuestion, question: TableQuestion, facts: dict[str, Any], key: Key
-    ) -> Iterator[LmsQuestion]:
+    def _table(self, base: LmsQuestion, question: TableQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
         self.note("A table becomes one numeric question for each cell, which share its points.", question.id)
         labels = question.cell_labels()
         for place, label in enumerate(labels):
-            yield item._replace(
+            yield base._replace(
                 kind="number",
-                name=f"{item.name} ({label})",
-                html=f"{item.html}<p>Give the value for: <b>{escape(label)}</b></p>",
-                points=item.points / len(labels),
+                name=f"{base.name} ({label})",
+                html=f"{base.html}<p>Give the value for: <b>{escape(label)}</b></p>",
+                points=base.points / len(labels),
                 ranges=tuple(dict.fromkeys(_closed(grid[place]) for grid in facts["grids"])),
                 mistaken=self._mistaken(question, key, place),
             )
 
-    def _options(
-        self, question: AnyQuestion, facts: dict[str, Any], credits: list[float], key: Key
-    ) -> tuple[LmsOption, ...]:
-        causes: dict[object, list[Mistake]] = {}
-        for cause in key.singles.values():
-            if question.id in cause.values:
-                causes.setdefault(question.typed(cause.values[question.id]), []).append(
-                    self.bank.mistakes[cause.mistakes[0]]
-                )
-        return tuple(
-            LmsOption(
-                str(self.prose.inline(text, key.variant)),
-                credit,
-                str(self.prose.block(feedback, key.variant)),
-                causes.get(text, []) if credit < 1 else [],
-            )
-            for text, credit, feedback in zip(facts["options"], credits, facts["feedback"], strict=True)
-        )
+    def _choice(self, base: LmsQuestion, question: AnyQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
+        yield base._replace(options=self._options(question, facts, facts["credits"], key))
 
-    def _choice(
-        self, item: LmsQuestion, question: AnyQuestion, facts: dict[str, Any], key: Key
-    ) -> Iterator[LmsQuestion]:
-        yield item._replace(options=self._options(question, facts, facts["credits"], key))
-
-    def _multiple(
-        self, item: LmsQuestion, question: AnyQuestion, facts: dict[str, Any], key: Key
-    ) -> Iterator[LmsQuestion]:
+    def _multiple(self, base: LmsQuestion, question: AnyQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
         if facts["scheme"] != "right_minus_wrong":
             self.note(f"The scheme '{facts['scheme']}' is replaced by the LMS's own part credit.", question.id)
         if len(facts["sets"]) > 1:
             self.note("Only the first of the right sets of options is carried.", question.id)
         if question.value and key.causes:
             self.note("Mistakes are not carried for this type.", question.id)
+        # The right options share all of the credit, and the wrong ones share an equal loss.
         right, count = facts["sets"][0]["right"], len(facts["options"])
         credits = [1 / len(right) if index in right else -1 / (count - len(right)) for index in range(count)]
-        yield item._replace(options=self._options(question, facts, credits, key))
+        yield base._replace(options=self._options(question, facts, credits, key))
 
-    def _text(self, item: LmsQuestion, question: AnyQuestion, facts: dict[str, Any], key: Key) -> Iterator[LmsQuestion]:
+    def _text(self, base: LmsQuestion, question: AnyQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
         self.note("The LMS ignores case, but not spacing. List the other spacings that you accept.", question.id)
         if question.value and key.causes:
             self.note("Mistakes are not carried for this type.", question.id)
-        yield item._replace(spellings=tuple(facts["spellings"]))
+        yield base._replace(spellings=tuple(facts["spellings"]))
 
-    def _open(self, item: LmsQuestion, question: AnyQuestion, facts: dict[str, Any], key: Key) -> Iterator[LmsQuestion]:
+    def _open(self, base: LmsQuestion, question: AnyQuestion, facts: _Facts, key: Key) -> Iterator[LmsQuestion]:
         criteria = "".join(f"<li>{self.prose.inline(text, key.variant)}</li>" for text in facts["rubric"])
-        yield item._replace(rubric=f"<ul>{criteria}</ul>")
+        yield base._replace(rubric=f"<ul>{criteria}</ul>")
 
-    def _mistaken(self, question: AnyQuestion, key: Key, place: int) -> tuple[tuple[Bounds, list[Mistake]], ...]:
+    def _options(self, question: AnyQuestion, facts: _Facts, credits: list[float], key: Key) -> tuple[LmsOption, ...]:
+        causes_of: dict[Answer, list[Mistake]] = {}
+        for name, cause in key.singles.items():
+            if question.id in cause.values:
+                picked = question.typed(cause.values[question.id])
+                causes_of.setdefault(picked, []).append(self.bank.mistakes[name])
+        return tuple(
+            LmsOption(
+                html=str(self.prose.inline(text, key.variant)),
+                credit=credit,
+                feedback=str(self.prose.block(feedback, key.variant)),
+                causes=causes_of.get(text, []) if credit < 1 else [],
+            )
+            for text, credit, feedback in zip(facts["options"], credits, facts["feedback"], strict=True)
+        )
+
+    def _mistaken(self, question: AnyQuestion, key: Key, place: int) -> tuple[MistakenRange, ...]:
+        """What single mistakes give for a number, or for the cell of a table at this place."""
         assert isinstance(question, Tolerance)
-        spans: list[tuple[Bounds, list[Mistake]]] = []
+        right = [question.outcomes(question.plain(value))[place] for value in key.accepted[question.id]]
+        accepted = [question.interval(outcome.number) for outcome in right]
+        ranges = []
         for name, predictions in zip(key.singles, predict(question, key.singles.values(), self.bank, key), strict=True):
-            prediction = predictions.get(place)
-            if prediction and prediction.low <= prediction.high:
-                span = question.covering(prediction.low, prediction.high)[1:3]
-                spans.append((span, [self.bank.mistakes[name]]))
-        rights: list[Outcome] = [question.outcomes(question.plain(value))[place] for value in key.accepted[question.id]]
-        accepted = [question.interval(right.number) for right in rights]
-        merged: list[tuple[Bounds, list[Mistake]]] = []
-        for (start, end), causes in sorted(spans, key=lambda each: each[0]):
-            # One that rounds to the key's own digits shows in no answer.
-            if not causes[0].unstable and any(each.holds((start + end) / 2) for each in accepted):
+            mistake, prediction = self.bank.mistakes[name], predictions.get(place)
+            if prediction is None or not prediction.is_numeric:
                 continue
-            if merged and start <= merged[-1][0][1]:
-                (start, before), earlier = merged.pop()
-                end, causes = max(end, before), earlier + causes
-            merged.append(((start, end), causes))
-        return tuple(merged)
+            typed = question.covering(prediction.low, prediction.high)
+            # A stable mistake whose value is accepted never shows in an answer.
+            if mistake.unstable or not any(each.holds((typed.low + typed.high) / 2) for each in accepted):
+                ranges.append(MistakenRange(Bounds(typed.low, typed.high), [mistake]))
+        return _merged(ranges)
+
+
+def _merged(ranges: list[MistakenRange]) -> tuple[MistakenRange, ...]:
+    """An LMS gives the feedback of only one range, so those that overlap become one, with all of their mistakes."""
+    merged: list[MistakenRange] = []
+    for current in sorted(ranges, key=lambda each: each.bounds):
+        if merged and current.bounds.low <= merged[-1].bounds.high:
+            previous = merged.pop()
+            bounds = Bounds(previous.bounds.low, max(previous.bounds.high, current.bounds.high))
+            merged.append(MistakenRange(bounds, previous.causes + current.causes))
+        else:
+            merged.append(current)
+    return tuple(merged)
 
 
 def _closed(bounds: list[str]) -> Bounds:
-    """An LMS includes both bounds, so one that is excluded moves a hair inwards."""
+    """From `Interval.bounds()`. An LMS includes both bounds, so one that is excluded moves a hair inwards."""
     low, high, *excluded = map(Decimal, bounds)
     with localcontext(EXACT):
         hair = Decimal(1).scaleb((high - low).adjusted() - 6)
-        return low + hair * (low in excluded), high - hair * (high in excluded)
+        if low in excluded:
+            low += hair
+        if high in excluded:
+            high -= hair
+    return Bounds(low, high)

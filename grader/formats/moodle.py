@@ -42,13 +42,14 @@ def moodle_xml(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) ->
         _text(SubElement(quiz, "question", type="category"), "category", "/".join(path))
         if bank.instructions or handouts or key.variant:
             _instructions(quiz, flattener, key.variant, handouts)
-        for item in flattener.items(key):
-            _question(quiz, item, flattener, key.variant)
+        for question in flattener.questions(key):
+            _question(quiz, question, flattener, key.variant)
     indent(quiz)
     return tostring(quiz, "utf-8", xml_declaration=True), flattener.notes
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
+    """Add <tag><text>…</text></tag>, which is how Moodle holds any text."""
     element = SubElement(parent, tag, attributes)
     SubElement(element, "text").text = printable(text)
     return element
@@ -66,51 +67,61 @@ def _instructions(quiz: Element, flattener: Flattener, variant: Variant, handout
         ).decode()
 
 
-def _question(quiz: Element, item: LmsQuestion, flattener: Flattener, variant: Variant) -> None:
-    question = SubElement(quiz, "question", type=_TYPES[item.kind])
-    _text(question, "name", item.name)
-    _text(question, "questiontext", item.html, format="html")
-    _text(question, "generalfeedback", item.explanation, format="html")
-    SubElement(question, "defaultgrade").text = f"{item.points:.7g}"
+def _question(quiz: Element, question: LmsQuestion, flattener: Flattener, variant: Variant) -> None:
+    element = SubElement(quiz, "question", type=_TYPES[question.kind])
+    _text(element, "name", question.name)
+    _text(element, "questiontext", question.html, format="html")
+    _text(element, "generalfeedback", question.explanation, format="html")
+    SubElement(element, "defaultgrade").text = f"{question.points:.7g}"
 
-    def answer(text: str, credit: float, feedback: str = "", **attributes: str) -> Element:
-        grade = min(_GRADES, key=lambda each: abs(each - abs(credit) * 100))
-        if abs(grade - abs(credit) * 100) > 0.001:
-            flattener.note("A share of credit was moved to the nearest that Moodle allows.", item.name)
-        element = _text(question, "answer", text, fraction=f"{-grade if credit < 0 else grade}", **attributes)
-        _text(element, "feedback", feedback, format="html")
-        return element
+    def add_answer(text: str, credit: float, feedback: str = "", **attributes: str) -> Element:
+        percent = abs(credit) * 100
+        grade = min(_GRADES, key=lambda allowed: abs(allowed - percent))
+        if abs(grade - percent) > 0.001:
+            flattener.note("A share of credit was moved to the nearest that Moodle allows.", question.name)
+        answer = _text(element, "answer", text, fraction=f"{-grade if credit < 0 else grade}", **attributes)
+        _text(answer, "feedback", feedback, format="html")
+        return answer
 
-    def numeric(span: Bounds, credit: int, feedback: str = "") -> None:
+    def add_range(bounds: Bounds, credit: int, feedback: str = "") -> None:
         with localcontext(EXACT):
-            middle, tolerance = (span[0] + span[1]) / 2, (span[1] - span[0]) / 2
-            SubElement(
-                answer(f"{middle.normalize():f}", credit, feedback), "tolerance"
-            ).text = f"{tolerance.normalize():f}"
+            middle = ((bounds.low + bounds.high) / 2).normalize()
+            tolerance = ((bounds.high - bounds.low) / 2).normalize()
+        answer = add_answer(f"{middle:f}", credit, feedback)
+        SubElement(answer, "tolerance").text = f"{tolerance:f}"
 
-    def to_check(causes: list[Mistake]) -> str:
-        ranked = sorted(causes, key=lambda mistake: not mistake.common)
-        points = "".join(f"<li><b>{escape(m.title)}</b>{flattener.prose.block(m.say, variant)}</li>" for m in ranked)
-        return f"<p>One answer does not settle the cause. Things to check:</p><ul>{points}</ul>" if causes else ""
+    if question.kind == "number":
+        # The first answer that matches wins, so the key goes first, and "anything else" last.
+        for bounds in question.ranges:
+            add_range(bounds, credit=1)
+        for mistaken in question.mistaken:
+            add_range(mistaken.bounds, credit=0, feedback=_things_to_check(mistaken.causes, flattener, variant))
+        add_answer("*", credit=0)
+    elif question.kind in ("choice", "multiple"):
+        SubElement(element, "single").text = "true" if question.kind == "choice" else "false"
+        SubElement(element, "shuffleanswers").text = "false"
+        lettered = flattener.bank.by_id[question.name].describe()["letters"]
+        SubElement(element, "answernumbering").text = "ABCD" if lettered else "none"
+        for option in question.options:
+            feedback = option.feedback + _things_to_check(option.causes, flattener, variant)
+            add_answer(option.html, option.credit, feedback, format="html")
+    elif question.kind == "text":
+        SubElement(element, "usecase").text = "0"
+        for spelling in question.spellings:
+            # To Moodle, a bare asterisk matches anything.
+            add_answer(spelling.replace("*", r"\*"), credit=1)
+    else:
+        SubElement(element, "responseformat").text = "editor"
+        _text(element, "graderinfo", question.rubric, format="html")
 
-    # The first answer that matches wins, so the key goes first.
-    for span in item.ranges:
-        numeric(span, 1)
-    for span, causes in item.mistaken:
-        numeric(span, 0, to_check(causes))
-    if item.kind == "number":
-        answer("*", 0)
-    if item.options:
-        SubElement(question, "single").text = str(item.kind == "choice").lower()
-        SubElement(question, "shuffleanswers").text = "false"
-        lettered = flattener.bank.by_id[item.name].describe()["letters"]
-        SubElement(question, "answernumbering").text = "ABCD" if lettered else "none"
-    for option in item.options:
-        answer(option.html, option.credit, option.feedback + to_check(option.causes), format="html")
-    if item.spellings:
-        SubElement(question, "usecase").text = "0"
-    for spelling in item.spellings:
-        answer(spelling.replace("*", r"\*"), 1)
-    if item.kind == "open":
-        SubElement(question, "responseformat").text = "editor"
-        _text(question, "graderinfo", item.rubric, format="html")
+
+def _things_to_check(causes: list[Mistake], flattener: Flattener, variant: Variant) -> str:
+    """Feedback on a wrong answer that these mistakes give."""
+    if not causes:
+        return ""
+    common_first = sorted(causes, key=lambda mistake: not mistake.common)
+    points = "".join(
+        f"<li><b>{escape(mistake.title)}</b>{flattener.prose.block(mistake.say, variant)}</li>"
+        for mistake in common_first
+    )
+    return f"<p>One answer does not settle the cause. Things to check:</p><ul>{points}</ul>"

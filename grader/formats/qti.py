@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.bank import Bank
 from grader.bank.variants import in_words
 from grader.files import printable
-from grader.formats.lms import Flattener
+from grader.formats.lms import Bounds, Flattener, LmsQuestion
 from grader.output.templating import environment
 from grader.records import Key
 
@@ -33,19 +33,30 @@ def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) -> tu
             archive.writestr(name, printable(env.get_template(f"qti/{template}").render(context)))
 
         for key in keys:
-            items = list(flattener.items(key))
-            for item in items:
-                if item.kind == "choice" and any(0 < option.credit < 1 for option in item.options):
-                    flattener.note("Canvas has no part credit for an option, so it earns nothing.", item.name)
-                if any(0 < high - low < _FINEST or 0 < abs(low + high) / 2 < _FINEST for low, high in item.ranges):
-                    flattener.note("Canvas may not hold values or tolerances under 0.0001. Try it there.", item.name)
-                if item.rubric:
-                    flattener.note("The rubric is added to the question's general feedback.", item.name)
+            questions = list(flattener.questions(key))
+            for question in questions:
+                _note_losses(question, flattener)
             ident = "quiz_" + hashlib.sha256(f"{bank.id} {key.variant}".encode()).hexdigest()[:24]
             title = f"{bank.title} ({in_words(key.variant)})" if key.variant else bank.title
             html = flattener.instructions(key.variant)
-            add(f"{ident}/{ident}.xml", "assessment.xml", ident=ident, title=title, items=items)
-            add(f"{ident}/assessment_meta.xml", "meta.xml", ident=ident, title=title, html=html, bank=bank, items=items)
+            # The templates use QTI's own word for the questions.
+            quiz = {"ident": ident, "title": title, "items": questions}
+            add(f"{ident}/{ident}.xml", "assessment.xml", **quiz)
+            add(f"{ident}/assessment_meta.xml", "meta.xml", html=html, bank=bank, **quiz)
             idents.append(ident)
         add("imsmanifest.xml", "manifest.xml", idents=idents)
     return buffer.getvalue(), flattener.notes
+
+
+def _note_losses(question: LmsQuestion, flattener: Flattener) -> None:
+    if question.kind == "choice" and any(0 < option.credit < 1 for option in question.options):
+        flattener.note("Canvas has no part credit for an option, so it earns nothing.", question.name)
+    if any(map(_is_too_fine, question.ranges)):
+        flattener.note("Canvas may not hold values or tolerances under 0.0001. Try it there.", question.name)
+    if question.rubric:
+        flattener.note("The rubric is added to the question's general feedback.", question.name)
+
+
+def _is_too_fine(bounds: Bounds) -> bool:
+    width, middle = bounds.high - bounds.low, (bounds.low + bounds.high) / 2
+    return 0 < width < _FINEST or 0 < abs(middle) < _FINEST
