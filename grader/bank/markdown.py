@@ -10,11 +10,13 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 
 def to_html(text: str, image_url: Callable[[str], str]) -> str:
+    """`image_url` turns an image's source into a `data:` URL. A `figure:` is left for the key to fill in."""
     tokens = _parser().parse(text)
-    for token in tokens:
-        for child in token.children or ():
-            if child.type == "image" and not (source := str(child.attrs["src"])).startswith("figure:"):
-                child.attrs["src"] = source if source.startswith("data:") else image_url(source)
+    images = [child for token in tokens if token.children for child in token.children if child.type == "image"]
+    for image in images:
+        source = str(image.attrs["src"])
+        if not source.startswith(("figure:", "data:")):
+            image.attrs["src"] = image_url(source)
     html: str = _parser().renderer.render(tokens, _parser().options, {})
     # What scrolls sideways must be reachable by keyboard.
     return html.replace("<pre>", '<pre tabindex="0">').strip()
@@ -22,12 +24,14 @@ def to_html(text: str, image_url: Callable[[str], str]) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    # No raw HTML, so that `<b>` in a prompt stays text; no digits beside `$`, so that prices do.
+    # Raw HTML is off, so that `<b>` in a prompt stays text.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    # A `$` beside a digit opens or closes no formula, so that prices stay text too.
     return parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, renderer=_formula)
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
+    """LaTeX as MathML, or as code if it cannot be converted."""
     from latex2mathml.converter import convert
 
     try:

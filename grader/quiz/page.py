@@ -23,8 +23,8 @@ from grader.quiz.practice_key import PracticeKey
 from grader.quiz.texts import Texts
 from grader.records import Answer, Variant
 
-#: What the script finds in the HTML, if it needs it at all.
-_SHOWN = ("prompt", "options")
+#: The facts of a question that are left out of the script's data, since the page holds them as HTML.
+_IN_HTML = ("prompt", "options")
 #: A server renders the same bank over and over.
 _environment = lru_cache(maxsize=32)(environment)
 
@@ -52,19 +52,21 @@ class QuizPage:
         script = "" if script_url else _script(self._env)
         with template_faults():
             page = self._env.get_template("quiz_page.html")
-            return page.render(bank=self._bank, body=self._body(1), script=script, script_url=script_url)
+            return page.render(bank=self._bank, body=self._body(level=1), script=script, script_url=script_url)
 
     def content_script(self) -> str:
         """What <grader-quiz> shows. It comes as a script, since file:// pages and other origins may not fetch."""
         css = "".join(self._env.globals["asset"](f"{name}.css") for name in ("theme", "page", "quiz"))  # type: ignore[operator]
         # A rem is the host's to set, and sites set it to anything from 10 to 20 pixels.
         css = re.sub(r"(\d*\.?\d+)rem\b", lambda size: f"{float(size[1]) * 16:g}px", css)
-        return f"document.currentScript.quiz = {json.dumps({'css': css, 'html': self._body(2)})};\n"
+        return f"document.currentScript.quiz = {json.dumps({'css': css, 'html': self._body(level=2)})};\n"
 
     def _body(self, level: int) -> Markup:
         """`level` is that of the title's heading."""
-        unknown = len(self._variants) > 1 and not self._key
-        first = dict.fromkeys(self._variants[0], "…") if unknown else self._variants[0]
+        first = self._variants[0]
+        if len(self._variants) > 1 and self._key is None:
+            # A graded page cannot tell the student's variant until they type their id.
+            first = dict.fromkeys(first, "…")
         texts = Texts(self._bank, self._variants, first)
         with template_faults():
             html = self._env.get_template("quiz.html").render(
@@ -85,14 +87,18 @@ class QuizPage:
 
     @cached_property
     def _data(self) -> dict[str, Any]:
+        """What the page's script reads."""
         described = (question.describe() for question in self._bank.questions)
         return {
             "bank": self._bank.id,
             "student": self._facts["student"],
-            "questions": [{name: each[name] for name in each if name not in _SHOWN} for each in described],
+            "questions": [{name: each[name] for name in each if name not in _IN_HTML} for each in described],
             # As Python spells them: JavaScript would make 1 of 1.0, and true of True.
-            "variants": [[variant_name(v), {name: str(value) for name, value in v.items()}] for v in self._variants],
-            "keys": self._key and self._key.data(),
+            "variants": [
+                [variant_name(variant), {name: str(value) for name, value in variant.items()}]
+                for variant in self._variants
+            ],
+            "keys": self._key.data() if self._key else None,
             **self._settings,
         }
 
@@ -109,12 +115,13 @@ def quiz_page(
     feedback_url: str = "",
 ) -> str:
     """One student's self-contained page that submits to a server. It never holds a key."""
-    # Work that came from a file may name an option by its value, or a table in one line: the reading helps place it.
-    stored = {
-        name: [answer, read(bank.by_id[name], answer, False)[0].read_as]
-        for name, answer in (answers or {}).items()
-        if name in bank.by_id
-    }
+    stored = {}
+    for name, answer in (answers or {}).items():
+        if name in bank.by_id:
+            # Work that came from a file may name an option by its value, or give a table in one line. How it
+            # was read tells the script which fields to fill.
+            mark, _ = read(bank.by_id[name], answer, decimal_comma=False)
+            stored[name] = [answer, mark.read_as]
     page = QuizPage(
         bank,
         [variant],
@@ -138,6 +145,7 @@ def write_quiz(
     student: str = "",
     server: str = "",
 ) -> None:
+    """Write a quiz for a course site: a page, its script, and its content for <grader-quiz> to embed."""
     folder = OutputFolder(out)
     if folder.previous.get("files") and "quiz" not in folder.previous:
         raise GraderError("This folder holds another command's output. Use another --out.", shown(folder.path))
@@ -165,6 +173,7 @@ def _check_server(server: str, bank: Bank) -> None:
 
 
 def _macros(env: Environment, question_type: str) -> Any:
+    """The macros of a question type's template."""
     return env.get_template(f"questions/{question_type}.html").module
 
 
@@ -175,5 +184,5 @@ def _script(env: Environment) -> Markup:
         source = env.get_template("quiz.js").render(types={name: _macros(env, name) for name in TYPES})
     lines = (line.strip() for line in source.split("\n"))
     source = "".join(f"{line}\n" for line in lines if line and not line.startswith("//"))
-    # A script is decoded as its host page is, which need not be as UTF-8.
+    # A script is decoded as its host page is, which need not be as UTF-8. So all but ASCII is escaped.
     return Markup(re.sub(r"[^\x00-\x7f]", lambda char: json.dumps(char[0])[1:-1], source))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.bank import Mistake
-from grader.diagnosis.evidence import Prediction, predict
+from grader.diagnosis.predictions import Prediction, predict
 from grader.marking.marker import Marker
 from grader.questions import AnyQuestion
 from grader.questions.number import NumberQuestion
@@ -16,29 +16,48 @@ from grader.records import Sheet
 from grader.reports.feedback import Disclosure
 
 #: What the page already holds as HTML, so that its script has no use for it.
-_SHOWN = ("answer", "feedback", "rubric", "spellings")
+_IN_HTML = ("answer", "feedback", "rubric", "spellings")
+
+
+class _Slip(NamedTuple):
+    """A slip that turns the right value into `offset + factor * value`."""
+
+    factor: Decimal
+    offset: int = 0
+
+    def of(self, value: Decimal) -> Decimal:
+        return self.offset + self.factor * value
+
+
+#: The opposite sign, a percentage for a share, a share for a percentage, and one minus the value.
+_SLIPS = (_Slip(Decimal(-1)), _Slip(Decimal(100)), _Slip(Decimal("0.01")), _Slip(Decimal(-1), offset=1))
 
 
 class PracticeKey:
-    """One marker for each variant on the page."""
+    """The answers, feedback and mistakes that a practice page carries."""
 
     def __init__(self, markers: Sequence[Marker]) -> None:
+        """`markers` has one for each variant on the page."""
         self.bank = markers[0].bank
         self.variants = [marker.key.variant for marker in markers]
         disclose = Disclosure(self.bank, "full")
-        shown = [disclose(marker(Sheet("", {}))).items for marker in markers]
-        #: By question, for each variant: what "Show answer" shows, and what marking looks up.
+        # The full feedback on a blank sheet holds every right answer and explanation.
+        shown = [disclose(marker(Sheet(student="", answers={}))).items for marker in markers]
+        #: By question, for each variant: what "Show answer" shows.
         self.items = dict(zip(self.bank.by_id, zip(*shown, strict=True), strict=True))
+        #: By question, for each variant: what the script looks a typed answer up in.
         self.lookups = {q.id: [_lookup(q, marker) for marker in markers] for q in self.bank.questions}
 
     @property
     def mistakes(self) -> list[Mistake]:
+        """Those that some answer on the page can point to."""
         used = {cause["id"] for each in self.lookups.values() for lookup in each for cause in lookup["causes"]}
         return [mistake for mistake in self.bank.mistakes.values() if mistake.id in used]
 
     def data(self) -> list[dict[str, Any]]:
+        """The lookups as the script receives them, in the order of the questions."""
         return [
-            by_variant({name: value for name, value in lookup.items() if name not in _SHOWN} for lookup in lookups)
+            by_variant({name: value for name, value in lookup.items() if name not in _IN_HTML} for lookup in lookups)
             for lookups in self.lookups.values()
         ]
 
@@ -58,7 +77,7 @@ def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
 
 def _part(question: AnyQuestion, prediction: Prediction) -> dict[str, list[str]]:
     """What a student who made the mistake would give: a label, or a number to the digits asked for."""
-    if not isinstance(question, Tolerance) or not prediction.low <= prediction.high:
+    if not isinstance(question, Tolerance) or not prediction.is_numeric:
         return {"labels": sorted(prediction.labels)}
     return {"bounds": question.covering(prediction.low, prediction.high).bounds()}
 
@@ -66,7 +85,8 @@ def _part(question: AnyQuestion, prediction: Prediction) -> dict[str, list[str]]
 def _slips(question: NumberQuestion, solution: list[Interval]) -> Iterator[dict[str, Any]]:
     """The slips that move the whole accepted interval, each worded by the question itself."""
     right = solution[0]
-    for offset, factor in ((0, "-1"), (0, "100"), (0, "0.01"), (1, "-1")):
-        key, *ends = (offset + Decimal(factor) * each for each in (right.key, right.low, right.high))
+    for slip in _SLIPS:
+        key = slip.of(right.key)
+        low, high = sorted((slip.of(right.low), slip.of(right.high)))
         if say := question.slip(Number(key), solution):
-            yield {"bounds": Interval(key, min(ends), max(ends)).bounds(), "say": say}
+            yield {"bounds": Interval(key, low, high).bounds(), "say": say}

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 from grader.bank import Bank
 
 _IMPORT = re.compile(r"\b(?:from|import)\s+([\w., ]+)")
+#: A quoted name with an extension. In a notebook's JSON, a backslash stands before the closing quote.
+_FILE_NAME = re.compile(r"""["']([\w ./-]{1,200}\.\w{1,8})\\?["']""")
 
 
 def is_bank(path: Path) -> bool:
@@ -33,7 +35,9 @@ def secret_files(bank: Bank) -> set[Path]:
 
 def _named_in(source: Path) -> Iterator[Path]:
     """The files that a string in the code names: it may read the truth from one, or write its answers there."""
-    for name in re.findall(r"""["']([\w ./-]{1,200}\.\w{1,8})\\?["']""", _text(source)) if source.is_file() else ():
+    if not source.is_file():
+        return
+    for name in _FILE_NAME.findall(_text(source)):
         if (source.parent / name).is_file():
             yield source.parent / name
 
@@ -48,19 +52,27 @@ def _secret_images(bank: Bank) -> Iterator[Path]:
 
 
 def _with_local_modules(reference: Path) -> set[Path]:
-    """Found by name, since the reference of a graded bank is not run for its page."""
+    """The reference, and the modules and packages beside it that it imports, directly or not.
+
+    They are found by name, since the reference of a graded bank is not run for its page.
+    """
     found: set[Path] = set()
     waiting = [reference]
     while waiting:
         if (path := waiting.pop()) in found:
             continue
         found.add(path)
-        text = "\n".join(map(_text, filter(Path.is_file, [path, *path.glob("**/*.py")])))
+        sources = [file for file in (path, *path.glob("**/*.py")) if file.is_file()]
+        text = "\n".join(map(_text, sources))
         for name in set(re.findall(r"\w+", " ".join(_IMPORT.findall(text)))):
             module, package = reference.parent / f"{name}.py", reference.parent / name
-            waiting += [module] * module.is_file() + [package] * any(package.glob("*.py"))
+            if module.is_file():
+                waiting.append(module)
+            if any(package.glob("*.py")):
+                waiting.append(package)
     return found
 
 
 def _text(path: Path) -> str:
+    """Good enough to search for ASCII in any encoding: without its zero bytes, UTF-16 reads as ASCII too."""
     return path.read_bytes().replace(b"\0", b"").decode(errors="replace")

@@ -16,10 +16,18 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
 def by_variant(values: Iterable[Any]) -> dict[str, Any]:
-    """A value for each variant, with each distinct one written once."""
-    distinct: dict[str, tuple[int, Any]] = {}
-    pick = [distinct.setdefault(repr(value), (len(distinct), value))[0] for value in values]
-    return {"each": [value for _, value in distinct.values()]} | ({"pick": pick} if len(distinct) > 1 else {})
+    """A value for each variant. `each` holds the distinct ones; if there are several, `pick` says which is whose."""
+    distinct: list[Any] = []
+    places: dict[str, int] = {}
+    pick = []
+    for value in values:
+        # By its repr, since lists and mappings cannot be hashed.
+        spelled = repr(value)
+        if spelled not in places:
+            places[spelled] = len(distinct)
+            distinct.append(value)
+        pick.append(places[spelled])
+    return {"each": distinct, "pick": pick} if len(distinct) > 1 else {"each": distinct}
 
 
 class Texts:
@@ -27,6 +35,7 @@ class Texts:
 
     def __init__(self, bank: Bank, variants: Sequence[Variant], first: Variant) -> None:
         self._prose, self._variants, self._first = Prose(bank), variants, first
+        #: For each text that varies: a template for the script to fill in, or else its HTML `by_variant`.
         self.slots: list[str | dict[str, Any]] = []
 
     def block(self, text: str) -> Markup:
@@ -44,18 +53,25 @@ class Texts:
         names = list(dict.fromkeys(PLACEHOLDER.findall(text)))
         if not names or len(self._variants) == 1:
             return html
-        # Rendered with numbers in their place, since braces would vanish in a formula.
+        template = self._template(render, text, names)
+        if template is None:
+            return self._slot(tag, html, by_variant(render(text, variant) for variant in self._variants))
+        return self._slot(tag, html, template)
+
+    def _template(self, render: Callable[[str, Variant], Markup], text: str, names: list[str]) -> str | None:
+        """The text's HTML with `{{name}}` for each value, if filling that in gives every variant's own HTML."""
+        # Braces would vanish in a formula, so the text is rendered with unlikely numbers in the values' places.
         stand_ins = {name: f"7391{index:04}4826" for index, name in enumerate(names)}
         template = str(render(text, stand_ins))
         for name, number in stand_ins.items():
-            template = template.replace(number, f"{{{{{name}}}}}")
+            template = template.replace(number, "{{" + name + "}}")
         # A value may itself be Markdown or LaTeX. One digit renders like another, so try one value of each shape.
-        shapes = {tuple(re.sub("[0-9]", "0", str(v[name])) for name in names): v for v in self._variants}
-        swaps = all(
-            fill(template, {name: str(variant[name]).translate(_ESCAPES) for name in names}) == render(text, variant)
-            for variant in shapes.values()
-        )
-        return self._slot(tag, html, template if swaps else by_variant(render(text, v) for v in self._variants))
+        by_shape = {tuple(re.sub("[0-9]", "0", str(each[name])) for name in names): each for each in self._variants}
+        for variant in by_shape.values():
+            escaped = {name: str(variant[name]).translate(_ESCAPES) for name in names}
+            if fill(template, escaped) != render(text, variant):
+                return None
+        return template
 
     def _slot(self, tag: str, html: Markup, content: str | dict[str, Any]) -> Markup:
         self.slots.append(content)
