@@ -17,48 +17,79 @@ TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS)
 ROWS_ABOVE_HEADER = 30
 #: How a spreadsheet is told that a cell is text: ="007", or an apostrophe before a formula's first sign.
 _KEPT_AS_TEXT = re.compile(r"""^(?:="(.*)"$|'(?=[=+\-@\t\r']))""")
+#: How a zip (xlsx, ods) and an old Excel file begin.
+_WORKBOOK_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+
+#: Counts the cells of a row that are known as headers.
+HeaderFit = Callable[[list[str]], int]
+
+
+class Row(NamedTuple):
+    #: Counted from 1, as a spreadsheet would show it.
+    number: int
+    cells: list[str]
 
 
 class Grid(NamedTuple):
+    """One table of a file: its header, and the rows below that are not empty."""
+
     name: str
     header: list[str]
-    #: Each with its number, as a spreadsheet would show it.
-    rows: list[tuple[int, list[str]]]
+    rows: list[Row]
+    #: The cells were separated by semicolons, as they are where a comma is the decimal mark.
     semicolons: bool = False
 
 
-def read_grids(name: str, content: bytes, fit: Callable[[list[str]], int], encoding: str | None) -> list[Grid]:
-    """The file's tables. `fit` counts the cells of a row that it knows as headers."""
-    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        from grader.submissions.workbook import tabs
+def read_grids(name: str, content: bytes, fit: HeaderFit, encoding: str | None) -> list[Grid]:
+    """The file's tables. The header, the separator and a workbook's tabs are those that `fit` best."""
+    if content.startswith(_WORKBOOK_SIGNATURES):
+        return _read_workbook(name, content, fit)
+    return [_read_text(name, without_fence(decode(content, name, encoding)), fit)]
 
-        grids = [_grid(f"{name} [{tab}]", rows, fit) for tab, rows in tabs(name, content)]
-        best = max((fit(grid.header) for grid in grids), default=0)
-        return [grid for grid in grids if fit(grid.header) == best] or [Grid(name, [], [])]
-    text = without_fence(decode(content, name, encoding))
+
+def _read_workbook(name: str, content: bytes, fit: HeaderFit) -> list[Grid]:
+    from grader.submissions.workbook import tabs
+
+    grids = [_grid(f"{name} [{tab}]", rows, fit) for tab, rows in tabs(name, content)]
+    if not grids:
+        return [Grid(name, header=[], rows=[])]
+    best = max(fit(grid.header) for grid in grids)
+    return [grid for grid in grids if fit(grid.header) == best]
+
+
+def _read_text(name: str, text: str, fit: HeaderFit) -> Grid:
     csv.field_size_limit(MAX_TABLE_BYTES)
 
-    def best_header(delimiter: str) -> int:
+    def best_fit(delimiter: str) -> int:
         top = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=delimiter, skipinitialspace=True)
         return max(map(fit, islice(top, ROWS_ABOVE_HEADER)), default=0)
 
-    delimiter = max(",;\t|", key=best_header)
+    delimiter = max(",;\t|", key=best_fit)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
     try:
+        # `extend` keeps the rows before a fault, which tells where it is.
         rows.extend(reader)
     except csv.Error:
         message = "A quotation mark is not closed, or has text after it. Correct it in a text editor."
         raise GraderError(message, f"{name}, row {len(rows) + 1}") from None
+    # The two quick tests spare most files, and most cells, the regular expression.
     if "'" in text or '="' in text:
         rows = [[_KEPT_AS_TEXT.sub(r"\1", cell) if cell[:1] in "'=" else cell for cell in row] for row in rows]
-    return [_grid(name, rows, fit)._replace(semicolons=delimiter == ";")]
+    return _grid(name, rows, fit)._replace(semicolons=delimiter == ";")
 
 
-def _grid(name: str, rows: list[list[str]], fit: Callable[[list[str]], int]) -> Grid:
-    top = max(range(min(len(rows), ROWS_ABOVE_HEADER)), key=lambda index: fit(rows[index]), default=0)
-    header = rows[top] if rows else []
+def _grid(name: str, rows: list[list[str]], fit: HeaderFit) -> Grid:
+    if not rows:
+        return Grid(name, header=[], rows=[])
+    header = max(rows[:ROWS_ABOVE_HEADER], key=fit)
     if len(header) * len(rows) > MAX_CELLS:
         raise GraderError(f"The table spans more than {MAX_CELLS:,} cells. Split it.", name)
-    body = enumerate(rows[top + 1 :], top + 2)
-    return Grid(name, header, [(number, row) for number, row in body if "".join(row).strip() and row != header])
+    start = rows.index(header) + 1
+    # Files that were joined end to end repeat their header.
+    body = [
+        Row(number, cells)
+        for number, cells in enumerate(rows[start:], start + 1)
+        if "".join(cells).strip() and cells != header
+    ]
+    return Grid(name, header, body)

@@ -8,6 +8,7 @@ from grader.errors import GraderError
 MB = 1_000_000
 MAX_SHEET_BYTES = 1 * MB
 MAX_TABLE_BYTES = 200 * MB
+MAX_UNPACKED_WORKBOOK_BYTES = 500 * MB
 MAX_UNPACKED_BYTES = 2000 * MB
 MAX_ZIP_MEMBERS = 200_000
 MAX_CELLS = 20_000_000
@@ -20,7 +21,7 @@ def check_size(name: str, size: int, limit: int) -> None:
         raise GraderError(f"It holds {size / MB:,.1f} MB, over the limit of {limit // MB:,} MB.", name)
 
 
-def check_unpacked_size(name: str, archive: zipfile.ZipFile, limit: int = 500 * MB) -> None:
+def check_unpacked_size(name: str, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_WORKBOOK_BYTES) -> None:
     """zipfile never yields more than a member's declared size, so the declared sizes can be trusted."""
     members = archive.infolist()
     if len(members) > MAX_ZIP_MEMBERS:

@@ -19,25 +19,32 @@ _SHAPE = "A sheet has 'student:', and 'answers:' with an indented 'id: answer' l
 
 def parse_sheet(name: str, text: str) -> dict[str, Any]:
     """The file's content with every scalar as typed, and its keys in lower case."""
-    data: Any
     text = without_fence(text)
-    if name.lower().endswith(".json"):
-        data = parse_json(name, text)
-    else:
-        from grader.yamltext import Document
-
-        # YAML forbids tabs in indentation, and has no use for the no-break spaces that pasting leaves there.
-        document = Document(re.sub(r"(?m)^[ \t\xa0]+", lambda indent: " " * len(indent[0].expandtabs(2)), text), name)
-        data = document.data
-        for top, inner in data.items() if isinstance(data, dict) else ():
-            if isinstance(inner, dict) and simplified(top) == "answers":
-                inner |= {key: "" for key in inner if inner[key] in _NULLS and (top, key) in document.bare}
+    data = parse_json(name, text) if name.lower().endswith(".json") else _parse_yaml(name, text)
     if not isinstance(data, dict):
         raise GraderError(_SHAPE, name)
     return {simplified(key): value for key, value in data.items()}
 
 
+def _parse_yaml(name: str, text: str) -> Any:
+    from grader.yamltext import Document
+
+    # YAML forbids tabs in indentation, and has no use for the no-break spaces that pasting leaves there.
+    document = Document(re.sub(r"(?m)^[ \t\xa0]+", lambda indent: " " * len(indent[0].expandtabs(2)), text), name)
+    if not isinstance(document.data, dict):
+        return document.data
+    for section, answers in document.data.items():
+        if isinstance(answers, dict) and simplified(section) == "answers":
+            # A null is no answer, but in quotes it is the word.
+            for question, answer in answers.items():
+                if answer in _NULLS and (section, question) in document.bare:
+                    answers[question] = ""
+    return document.data
+
+
 def parse_json(name: str, text: str) -> Any:
+    """JSON with its numbers left as typed, since 0.10 and 0.1 do not say the same."""
+
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
             repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -50,20 +57,21 @@ def parse_json(name: str, text: str) -> Any:
         raise GraderError(f"This is not valid JSON: {error.msg}.", f"{name}:{error.lineno}") from None
     except RecursionError:
         raise GraderError("This is nested too deeply.", name) from None
-    level = [data]
-    for _ in range(MAX_DEPTH + 1):
-        level = [
-            each
-            for node in level
-            if isinstance(node, dict | list)
-            for each in (node.values() if isinstance(node, dict) else node)
-        ]
-    if level:
+    if _is_deeper_than(MAX_DEPTH, data):
         raise GraderError("This is nested too deeply.", name)
     return data
 
 
+def _is_deeper_than(levels: int, value: Any) -> bool:
+    if levels < 0:
+        return True
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value, list) and any(_is_deeper_than(levels - 1, inner) for inner in value)
+
+
 def to_sheet(name: str, data: dict[str, Any], bank: Bank, owner: str = "") -> Sheet:
+    """`data` is from `parse_sheet`. `owner` is whose file it is, when that is known and the file need not say."""
     student = data.get("student")
     if owner and not (isinstance(student, str) and visible(student)):
         student = owner
@@ -74,36 +82,41 @@ def to_sheet(name: str, data: dict[str, Any], bank: Bank, owner: str = "") -> Sh
     answers = to_answers(name, data["answers"], bank)
     if answers and answers.keys().isdisjoint(bank.by_id):
         raise GraderError(f"It answers none of this bank's questions ({', '.join(list(bank.by_id)[:6])}).", name)
-    full_name = data.get("name") if isinstance(data.get("name"), str) else ""
+    full_name = data.get("name")
     return Sheet(
-        _encodable(visible(student)),
-        answers,
-        name,
-        _encodable(full_name or ""),
+        student=_encodable(visible(student)),
+        answers=answers,
+        source=name,
+        name=_encodable(full_name) if isinstance(full_name, str) else "",
         variant=claimed_variant(data.get("variant"), bank),
     )
 
 
 def to_answers(name: str, given: dict[str, Any], bank: Bank) -> dict[str, Answer]:
+    """The answers by question id. A key such as `Val AUC` is taken for the one id that it is a spelling of."""
     answers: dict[str, Answer] = {}
     spellings: dict[str, list[str]] = {}
-    for each in () if given.keys() <= bank.by_id.keys() else bank.by_id:
-        spellings.setdefault(simplified(each), []).append(each)
+    if not given.keys() <= bank.by_id.keys():
+        for question_id in bank.by_id:
+            spellings.setdefault(simplified(question_id), []).append(question_id)
     for key, value in given.items():
         if key not in bank.by_id:
             alike = spellings.get(simplified(key[:200]), [])
             key = alike[0] if len(alike) == 1 else _encodable(key)
         if key in answers:
             raise GraderError(f"'{key}' is answered twice. Keep one.", name)
-        answers[key] = _answer(value, 0)
+        answers[key] = _answer(value, depth=0)
     return answers
 
 
 def _answer(value: Any, depth: int) -> Any:
+    """A parsed value as an Answer: text, a tuple of texts, or a tuple of rows."""
     if isinstance(value, list) and depth < 2:
-        items = tuple(_answer(item, depth + 1) for item in value)
-        mixed = len({isinstance(item, str) for item in items}) > 1
-        return tuple((item,) if mixed and isinstance(item, str) else item for item in items)
+        parts = tuple(_answer(part, depth + 1) for part in value)
+        if all(isinstance(part, str) for part in parts):
+            return parts
+        # Beside rows, a lone text is a row of one cell.
+        return tuple((part,) if isinstance(part, str) else part for part in parts)
     if isinstance(value, str | None):
         return _encodable(value or "")
     # Anything else is kept as text, for the question to call unreadable.
@@ -116,18 +129,21 @@ def _encodable(text: str) -> str:
 
 
 def claimed_variant(claimed: Any, bank: Bank) -> Variant | None:
-    """The variant that the sheet names. Its numbers were read as text, so compare them as text."""
+    """The bank's variant that the sheet names, or the claim as text if the bank has no such variant."""
     if not claimed or not isinstance(claimed, dict):
         return None
+    wanted = _comparable(claimed)
+    for variant in bank.variants:
+        if variant.keys() == claimed.keys() and _comparable(variant) == wanted:
+            return variant
+    return {_encodable(name): _encodable(str(value)) for name, value in claimed.items()}
 
-    def spelled(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: spelled(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return list(map(spelled, value))
-        number = as_decimal(value)
-        return _encodable(str(value)).casefold().replace("null", "none") if number is None else number
 
-    wanted = spelled(claimed)
-    same = (variant for variant in bank.variants if variant.keys() == claimed.keys() and spelled(variant) == wanted)
-    return next(same, {_encodable(name): _encodable(str(value)) for name, value in claimed.items()})
+def _comparable(value: Any) -> Any:
+    """A sheet's values are all text, and the bank's are Python's. Here "1.0" equals 1, "true" True and "null" None."""
+    if isinstance(value, dict):
+        return {name: _comparable(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_comparable, value))
+    number = as_decimal(value)
+    return _encodable(str(value)).casefold().replace("null", "none") if number is None else number

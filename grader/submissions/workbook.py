@@ -11,10 +11,18 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from grader.errors import GraderError
 from grader.submissions.limits import MAX_CELLS, ZIP_ERRORS, check_unpacked_size
 
+# In a sheet's XML, a cell is <c r="B7" s="3" t="n"><v>0.73</v></c>: its address, style, type and value.
+_NUMBER_CELL = re.compile(rb"<c(?P<attributes> [^<>]*)><v>(?P<value>[-+.\deE]+)</v>")
+_FILLED_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c\s[^<>]{0,200}?\br="([A-Z]{1,9})([0-9]{1,20})"[^<>/]*>')
+#: The ids of Excel's own formats 0% and 0.00%.
+_BUILT_IN_PERCENT_FORMATS = ("9", "10")
+
 
 def tabs(name: str, content: bytes) -> Iterator[tuple[str, list[list[str]]]]:
+    """The name and the rows of each tab that is not hidden."""
     try:
-        content = _vetted(name, content) if content.startswith(b"PK") else content
+        if content.startswith(b"PK"):
+            content = _vetted(name, content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for tab in workbook.sheets_metadata:
             if tab.visible == SheetVisibleEnum.Visible:
@@ -31,13 +39,15 @@ def _vetted(name: str, content: bytes) -> bytes:
     """
     archive, copy = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
     check_unpacked_size(name, archive)
-    percent = _percent_styles(archive)
+    percent_styles = _percent_styles(archive)
 
     def as_shown(cell: re.Match[bytes]) -> bytes:
-        style = re.search(rb' s="(\d+)"', cell[1])
-        if not style or int(style[1]) not in percent or re.search(rb' t="[^n]', cell[1]):
+        attributes = cell["attributes"]
+        style = re.search(rb' s="(\d+)"', attributes)
+        is_number = not re.search(rb' t="[^n]', attributes)
+        if not (is_number and style and int(style[1]) in percent_styles):
             return cell[0]
-        return b'<c%s t="str"><v>%.15g%%</v>' % (cell[1].replace(b' t="n"', b""), float(cell[2]) * 100)
+        return b'<c%s t="str"><v>%.15g%%</v>' % (attributes.replace(b' t="n"', b""), float(cell["value"]) * 100)
 
     with zipfile.ZipFile(copy, "w") as vetted:
         for member in dict.fromkeys(archive.namelist()):
@@ -45,28 +55,40 @@ def _vetted(name: str, content: bytes) -> bytes:
             if "worksheets/" in member and member.endswith(".xml"):
                 _check_extent(name, part)
                 part = part.replace(b' t="e"', b' t="str"')
-                part = re.sub(rb"<c( [^<>]*)><v>([-+.\deE]+)</v>", as_shown, part) if percent else part
+                if percent_styles:
+                    part = _NUMBER_CELL.sub(as_shown, part)
             vetted.writestr(member, part)
     return copy.getvalue()
 
 
 def _percent_styles(archive: zipfile.ZipFile) -> set[int]:
+    """The indexes of the cell styles that show a number as a percentage."""
     if "xl/styles.xml" not in archive.namelist():
         return set()
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    # A % in quotes or after a backslash is only printed, and does not scale.
-    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-    formats = {"9", "10", *(name for name, code in codes.items() if "%" in re.sub(r'"[^"]*"|\\.', "", code))}
+    formats: set[str | None] = set(_BUILT_IN_PERCENT_FORMATS)
+    for custom in styles.iterfind("{*}numFmts/*"):
+        # A % in quotes or after a backslash is only printed, and does not scale.
+        if "%" in re.sub(r'"[^"]*"|\\.', "", custom.get("formatCode", "")):
+            formats.add(custom.get("numFmtId"))
     return {index for index, style in enumerate(styles.iterfind("{*}cellXfs/*")) if style.get("numFmtId") in formats}
 
 
 def _check_extent(name: str, xml: bytes) -> None:
     """The reader allocates the whole rectangle, so one stray cell far out could take all memory."""
-    cells = re.findall(rb'<(?:\w+:)?c\s[^<>]{0,200}?\br="([A-Z]{1,9})([0-9]{1,20})"[^<>/]*>', xml)
-    letters = max({column for column, _ in cells}, key=lambda column: (len(column), column), default=b"")
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-    if width * max((int(row) for _, row in cells), default=0) > MAX_CELLS:
+    addresses = _FILLED_CELL_ADDRESS.findall(xml)
+    width = max(map(_column_number, {column for column, _ in addresses}), default=0)
+    height = max((int(row) for _, row in addresses), default=0)
+    if width * height > MAX_CELLS:
         raise GraderError(f"A sheet spans more than {MAX_CELLS:,} cells. Delete the stray ones.", name)
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
 
 
 def _text(cell: object) -> str:
