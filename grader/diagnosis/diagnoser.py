@@ -34,6 +34,7 @@ class Diagnoser:
         if not explanations:
             return ()
         wrong_count = sum([each.wrong for each in evidence])
+        # Only to save time: a second mistake needs a wrong answer that the first leaves unexplained.
         if len(explanations[0].explains) < wrong_count:
             explanations += self._with_second_mistake(explanations[0], evidence)
             explanations.sort(reverse=True)

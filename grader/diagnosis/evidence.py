@@ -10,6 +10,7 @@ from grader.questions import AnyQuestion
 from grader.questions.base import Clue, Outcome
 from grader.records import Key
 
+# `predict` is offered here too, for the checks of a bank.
 __all__ = ["Evidence", "Part", "parts_of", "precision", "predict"]
 
 #: Digits finer than this share of the last one asked for differ between machines, even for a stable computation.
@@ -102,7 +103,7 @@ class Part:
             if not prediction.low - match_within <= number <= prediction.high + match_within:
                 near += causes
             elif differs_from_key:
-                chance_range = min(CHANCE_SPREAD * max(distance, step), RAREST * max(clue.asked_step, step))
+                chance_range = min(CHANCE_SPREAD * max(distance, step), RAREST * clue.asked_step)
                 density = min(prediction.density(number, step), GUESS_FINENESS / clue.typed_step)
                 gains |= dict.fromkeys(causes, math.log(max(chance_range * density, LEAST_ODDS)))
         against = self._changed_by.difference(in_reach)

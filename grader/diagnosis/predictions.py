@@ -55,6 +55,7 @@ def predict(question: AnyQuestion, causes: Iterable[Cause], bank: Bank, key: Key
     unstable = {name: _runs(question, cause) for name, cause in key.singles.items() if bank.mistakes[name].unstable}
     for cause in causes:
         unstable_members = [unstable[name] for name in cause.mistakes if unstable.get(name)]
+        # Only to save time: most causes leave most questions exactly as they are.
         if unstable_members or cause.values[question.id] != right_value:
             yield _predict_parts(right, _runs(question, cause), unstable_members)
         else:

@@ -129,3 +129,15 @@ def test_it_is_not_offered_when_it_explains_nothing(told):
 def test_a_pair_stands_alone_when_its_unstable_mistake_failed_to_run_by_itself(desk):
     made = homework({"a+u": {}}, unstable=["u"])
     assert in_short(Diagnoser(made.bank, made.key())([wrong({0: 6})])) == ["a+u possible"]
+
+
+def test_a_mistake_that_is_in_some_pairs_is_still_joined_with_others(told):
+    assert told(wrong({A: 20}), wrong({C: 9})) == ["a+c likely"]
+
+
+def test_a_mistake_is_not_blamed_for_being_in_many_pairs_when_another_fits_best(desk):
+    pairs = [f"b+m{n}" for n in range(150)]
+    made = homework({cause: {} for cause in ["a+c", "b", *pairs]})
+    gains = {0: 30.1, 1: 24.0} | dict.fromkeys(range(2, 152), 30.0)
+    diagnoses = Diagnoser(made.bank, made.key())([wrong(gains)])
+    assert {each.confidence for each in diagnoses} == {"possible"}

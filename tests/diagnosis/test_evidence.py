@@ -4,8 +4,9 @@ import pytest
 from pytest import approx
 from support.causes import homework
 
-from grader.diagnosis.evidence import parts_of, precision
-from grader.questions.base import Clue
+from grader.diagnosis.evidence import Part, parts_of, precision
+from grader.diagnosis.predictions import Prediction
+from grader.questions.base import Clue, Outcome
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -56,12 +57,19 @@ def test_how_a_number_bears_on_a_mistake(typed, value, expected):
         pytest.param("metal", "brass", "brass", ["gains"], id="its option"),
         pytest.param("metal", "bronze", "brass", ["against"], id="another wrong option"),
         pytest.param("metal", "steel", "brass", ["against"], id="right, where the mistake is wrong"),
+        pytest.param("metal", "125", 125, ["gains"], id="a number, where the options are words"),
         pytest.param("size", "10", 11, [], id="right, and the mistake is nearest to that option"),
         pytest.param("size", "20", 11, [], id="wrong, and the mistake is nearest to the right option"),
     ],
 )
 def test_how_an_option_bears_on_a_mistake(name, typed, value, expected):
     assert bearing(name, typed, value) == expected
+
+
+def test_one_right_option_speaks_against_a_mistake_that_gives_the_other():
+    accepted = [Outcome(label="steel"), Outcome(label="iron")]
+    part = Part("metal", accepted, {0: Prediction(labels=frozenset(["iron"]))})
+    assert part.weigh(Clue(wrong=False, label="steel")).against == {0}
 
 
 def test_an_option_is_as_surprising_as_one_pick_among_all():
@@ -80,6 +88,13 @@ def test_extra_digits_count_and_round_numbers_do_not():
 def test_a_match_with_a_wide_range_never_counts_against_it():
     made = homework({"u": [{"x": 1.5}, {"x": 9.0}]}, unstable=["u"])
     assert weigh(made, "x", "1.002").gains[0] > 0
+
+
+def test_a_wrong_answer_counts_as_at_least_one_step_from_the_key():
+    made = homework({"a": {"x": 1.0004}})
+    (part,) = parts_of(made.bank.by_id["x"], made.bank, made.key())
+    evidence = part.weigh(Clue(wrong=True, number=1.0004, typed_step=0.001, asked_step=0.001))
+    assert math.exp(evidence.gains[0]) == approx(odds("1.001", 1.001))
 
 
 def test_a_repeated_number_has_one_identity_and_a_repeated_option_has_two():

@@ -1,6 +1,8 @@
 import pytest
 from support.causes import homework, in_short
 
+from grader.diagnosis.evidence import Part
+
 pytestmark = pytest.mark.usefixtures("desk")
 
 
@@ -22,3 +24,9 @@ def test_one_slip_in_every_wrong_answer_casts_doubt_on_a_mistake():
 
 def test_different_slips_cast_none():
     assert told({"x": -1.0, "y": 200.0}, x="-1.00001", y="200.000") == ["a likely"]
+
+
+@pytest.mark.parametrize(("causes", "typed"), [({"a": {"x": 9.0}}, "1.000"), ({}, "9.000")])
+def test_nothing_is_weighed_for_a_right_sheet_or_without_mistakes(monkeypatch, causes, typed):
+    monkeypatch.setattr(Part, "weigh", lambda *_: pytest.fail("This work is wasted."))
+    assert homework(causes).mark({"x": typed}).diagnoses == ()

@@ -97,3 +97,12 @@ def test_a_range_is_densest_at_its_samples_then_between_them():
     prediction = Prediction(low=1.7, high=2.3, samples=(2.0, 2.1, 1.9))
     at_a_sample, between, outside = (prediction.density(number, 0.001) for number in (2.1, 2.05, 2.25))
     assert at_a_sample > between > outside == approx(1 / 0.601)
+
+
+def test_a_single_sample_has_a_finite_density():
+    assert Prediction(low=1.9, high=2.1, samples=(2.0,)).density(2.0, step=0.001) == approx(750)
+
+
+def test_a_pair_whose_value_cannot_be_an_answer_predicts_nothing():
+    causes = {"u": [{"cells": [6.0, 5.0]}], "a": {}, "u+a": {"cells": [1.0]}}
+    assert last_cause("cells", causes, unstable=["u"]) == {}

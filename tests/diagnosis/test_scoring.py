@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from support.causes import homework, right, wrong
 
-from grader.diagnosis.scoring import Scorer
+from grader.diagnosis.scoring import Penalty, Scorer
 
 A, B, COMMON, UNSTABLE, PAIR = range(5)
 MATCH = dict.fromkeys(range(5), 5.0)
@@ -53,7 +53,11 @@ def test_a_second_fault_of_one_kind_costs_less_than_the_first(scorer, answer):
     assert 2 * one < two < one
 
 
-def test_the_first_fault_costs_the_same_whatever_follows(scorer):
+def test_a_penalty_counts_the_first_answer_and_each_further_one():
+    assert [Penalty(first=5, each_further=1).of(count) for count in range(4)] == [0, 5, 6, 7]
+
+
+def test_faults_of_different_kinds_add_up(scorer):
     spared, untouched = right(against=[A]), wrong()
     assert effect(scorer, spared, untouched) == approx(effect(scorer, spared) + effect(scorer, untouched))
 
@@ -121,3 +125,8 @@ def test_the_shortcut_loses_no_cause_that_scoring_them_all_would_find(scorer):
 def test_a_cause_that_cannot_come_close_is_not_scored(scorer):
     sheet = [wrong({A: 20.0, B: 20.0, COMMON: 1.0}), wrong({A: 1.0}, against=[B])]
     assert [each.mistakes for each in scorer.contenders(sheet, margin=7)] == [("a",)]
+
+
+def test_a_poor_score_on_the_way_does_not_lower_the_bar(scorer):
+    sheet = [wrong({A: 21.0, B: 20.0, COMMON: 1.0}), *[right(against=[B])] * 40]
+    assert [each.mistakes for each in scorer.contenders(sheet, margin=7)] == [("a",), ("b",)]
