@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from harness import GRADER, bank_copy, show, simulated_rows, write_class
@@ -22,28 +23,54 @@ import grader
 AT_A_TIME = 32
 
 
-async def request(port, path, body=b"", headers=""):
+class Request(NamedTuple):
+    """A POST if it has a body, and otherwise a GET."""
+
+    path: str
+    body: bytes = b""
+    headers: str = ""
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    seconds: float
+
+
+async def send(port, request):
+    """HTTP by hand, since a client library would take much of the CPU that the server is measured on."""
+    start = time.perf_counter()
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    head = f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}"
-    writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
-    reply = await reader.read()
+    method = "POST" if request.body else "GET"
+    head = f"{method} {request.path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{request.headers}"
+    writer.write(f"{head}Content-Length: {len(request.body)}\r\n\r\n".encode() + request.body)
+    reply_head, _, body = (await reader.read()).partition(b"\r\n\r\n")
     writer.close()
-    return int(reply[9:12]), reply.partition(b"\r\n\r\n")[2]
+    _version, status, _rest = reply_head.split(maxsplit=2)
+    return Reply(int(status), body, time.perf_counter() - start)
 
 
-async def crowd(port, calls):
-    """The replies, the sorted latencies, and the time for all."""
-    replies, latencies, waiting = [], [], iter(calls)
+async def crowd(port, requests):
+    """The replies, and the seconds that all of them took."""
+    replies, waiting = [], iter(requests)
 
     async def one_after_another():
-        for call in waiting:
-            start = time.perf_counter()
-            replies.append(await request(port, *call))
-            latencies.append(time.perf_counter() - start)
+        for request in waiting:
+            replies.append(await send(port, request))
 
     start = time.perf_counter()
     await asyncio.gather(*(one_after_another() for _ in range(AT_A_TIME)))
-    return replies, sorted(latencies), time.perf_counter() - start
+    return replies, time.perf_counter() - start
+
+
+def wait_for_server(port, request):
+    for _ in range(100):
+        try:
+            asyncio.run(send(port, request))
+            return
+        except OSError:
+            time.sleep(0.2)
+    raise SystemExit("The server did not start.")
 
 
 def main(count, course):
@@ -58,28 +85,24 @@ def main(count, course):
     roster = write_class(course / "roster.csv", ["student"], [[]] * count)
     links = command("links", bank, roster, "--base-url", f"http://127.0.0.1:{port}")
     paths = [urlsplit(row["link"]).path for row in csv.DictReader(links.splitlines())]
-    staff = (f"/staff/{homework.bank.id}", b"", f"Authorization: Bearer {command('staff').strip()}\r\n")
+    class_page = Request(f"/staff/{homework.bank.id}", headers=f"Authorization: Bearer {command('staff').strip()}\r\n")
     server = subprocess.Popen([*GRADER, "serve", "--port", str(port)], cwd=course, stdout=subprocess.DEVNULL)
     try:
-        for _ in range(100):
-            try:
-                asyncio.run(request(port, *staff))
-                break
-            except OSError:
-                time.sleep(0.2)
-        posts = [(path, json.dumps({"answers": sheet}).encode()) for path, sheet in zip(paths, sheets, strict=True)]
-        replies, latencies, seconds = asyncio.run(crowd(port, posts))
-        good = sum(status == 201 and json.loads(body)["score"] is not None for status, body in replies)
+        wait_for_server(port, class_page)
+        bodies = [json.dumps({"answers": sheet}).encode() for sheet in sheets]
+        replies, seconds = asyncio.run(crowd(port, list(map(Request, paths, bodies))))
+        latencies = sorted(reply.seconds for reply in replies)
+        good = sum(reply.status == 201 and json.loads(reply.body)["score"] is not None for reply in replies)
         stored = len(command("responses", bank).splitlines()) - 1
         show("Marked and stored submissions a second", f"{good:,} in {seconds:.1f} s", good / seconds, at_least=400)
         p99 = latencies[int(0.99 * count)] * 1000
         show("p99 in ms", f"p50 {statistics.median(latencies) * 1000:.0f} ms", p99, at_most=250)
         show("Errors, and submissions missing from the database", f"{count - good}, {count - stored}")
         for label, suffix in (("Quiz pages a second", ""), ("Feedback pages a second", "/feedback")):
-            replies, _, seconds = asyncio.run(crowd(port, [(path + suffix,) for path in paths[:500]]))
-            show(label, f"{sum(status == 200 for status, _ in replies) / seconds:.0f}")
-        ((status, _),), _, seconds = asyncio.run(crowd(port, [staff]))
-        show(f"The live class page for {count:,} (HTTP {status})", f"{seconds:.2f} s")
+            replies, seconds = asyncio.run(crowd(port, [Request(path + suffix) for path in paths[:500]]))
+            show(label, f"{sum(reply.status == 200 for reply in replies) / seconds:.0f}")
+        reply = asyncio.run(send(port, class_page))
+        show(f"The live class page for {count:,} (HTTP {reply.status})", f"{reply.seconds:.2f} s")
     finally:
         server.terminate()
         server.wait()
