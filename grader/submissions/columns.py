@@ -31,22 +31,19 @@ _RESPONSE = re.compile(r"(?i)\s*response[ _](?P<number>\d+)\s*")
 #: A header that only begins like a prompt must share this much of it.
 _LEAST_OVERLAP = 20
 
-#: A key of what `match` returns. It may be written as a plain tuple of the fields below.
-Target = tuple[str, tuple[int, int] | None]
 
-
-class _Position(NamedTuple):
+class Position(NamedTuple):
     """Where a cell is in a table question."""
 
     row: int
     column: int
 
 
-class _Target(NamedTuple):
+class Target(NamedTuple):
     """What a column holds: a question's whole answer, or one cell of it."""
 
     question: str
-    cell: _Position | None = None
+    cell: Position | None = None
 
 
 class ColumnMatcher:
@@ -57,9 +54,9 @@ class ColumnMatcher:
             hint = did_you_mean(name, ["student", "submitted", *bank.by_id])
             raise GraderError(f"There is no question '{name}'. {hint}", "--column")
         # Three ways to know a header, in order of trust. A name is an id, or a header that staff chose for it.
-        self._by_name: dict[str, list[_Target]] = {}
-        self._by_simplified_name: dict[str, list[_Target]] = {}
-        self._by_prompt: dict[str, list[_Target]] = {}
+        self._by_name: dict[str, list[Target]] = {}
+        self._by_simplified_name: dict[str, list[Target]] = {}
+        self._by_prompt: dict[str, list[Target]] = {}
         for question in bank.questions:
             self._add_headers(question)
         self._prompts_by_opening: dict[str, list[str]] = {}
@@ -72,7 +69,7 @@ class ColumnMatcher:
         chosen_header = self._chosen.get(question.id) or question.column
         names = {question.id, chosen_header} if chosen_header else {question.id}
         prompt = PLACEHOLDER.sub("", question.prompt)
-        for suffix, target in [("", _Target(question.id)), *_cell_targets(question)]:
+        for suffix, target in [("", Target(question.id)), *_cell_targets(question)]:
             for name in names:
                 self._by_name.setdefault(name + suffix, []).append(target)
             for spelling in {simplified(name + suffix) for name in names}:
@@ -89,7 +86,7 @@ class ColumnMatcher:
         ]
         return count_roles(row) + len(known)
 
-    def _targets(self, header: str) -> list[_Target]:
+    def _targets(self, header: str) -> list[Target]:
         """All that a header could stand for, by the most trusted way that knows it."""
         if header.strip() in self._by_name:
             return self._by_name[header.strip()]
@@ -105,7 +102,7 @@ class ColumnMatcher:
             return found
         return self._by_opening(spellings[-1]) if spellings else []
 
-    def _by_opening(self, text: str) -> list[_Target]:
+    def _by_opening(self, text: str) -> list[Target]:
         """The questions whose prompt an export has cut short, or added to, to give this text."""
         prompts = self._prompts_by_opening.get(text[:_LEAST_OVERLAP], [])
         alike = [prompt for prompt in prompts if text.startswith(prompt) or prompt.startswith(text)]
@@ -136,13 +133,13 @@ class ColumnMatcher:
         self._check_complete(grid, columns)
         return columns
 
-    def _moodle_targets(self, grid: Grid, header: str) -> list[_Target]:
+    def _moodle_targets(self, grid: Grid, header: str) -> list[Target]:
         """Moodle heads a column with the question's number. Its text, if exported, stands in another column."""
         if not (match := _RESPONSE.fullmatch(header)):
             return []
         return self._by_exported_text(grid, match["number"]) or self._by_number(grid, int(match["number"]))
 
-    def _by_exported_text(self, grid: Grid, number: str) -> list[_Target]:
+    def _by_exported_text(self, grid: Grid, number: str) -> list[Target]:
         headers = list(map(simplified, grid.header))
         if f"question{number}" not in headers:
             return []
@@ -153,7 +150,7 @@ class ColumnMatcher:
         longest = [prompt for prompt in prompts if not any(other.startswith(prompt) for other in prompts - {prompt})]
         return [target for prompt in sorted(longest) for target in self._by_prompt[prompt]]
 
-    def _by_number(self, grid: Grid, number: int) -> list[_Target]:
+    def _by_number(self, grid: Grid, number: int) -> list[Target]:
         """By the bank's order, if the export has a column for every question, or for each that carries points."""
         count = sum(1 for header in grid.header if _RESPONSE.fullmatch(header))
         with_points = [question for question in self._bank.questions if question.points]
@@ -161,14 +158,14 @@ class ColumnMatcher:
             if count == len(questions) and 1 <= number <= count:
                 question = questions[number - 1]
                 has_own_header = question.column or question.id in self._chosen
-                return [] if has_own_header else [_Target(question.id)]
+                return [] if has_own_header else [Target(question.id)]
         return []
 
     def _check_complete(self, grid: Grid, columns: dict[Target, int]) -> None:
         missing = []
         for question in self._bank.questions:
             is_needed = question.points or question.id in self._chosen
-            if is_needed and _Target(question.id) not in columns:
+            if is_needed and Target(question.id) not in columns:
                 cells = _cell_targets(question)
                 absent = [question.id + suffix for suffix, target in cells if target not in columns]
                 missing += absent if len(absent) < len(cells) else [question.id]
@@ -208,12 +205,12 @@ class ColumnMatcher:
         return {role: simple.index(simplified(header)) for role, header in named.items()}
 
 
-def _cell_targets(question: AnyQuestion) -> list[tuple[str, _Target]]:
+def _cell_targets(question: AnyQuestion) -> list[tuple[str, Target]]:
     """For a table question, each cell with what its header adds to the question's, such as `.row.column`."""
     if not isinstance(question, TableQuestion):
         return []
     return [
-        (f".{name}", _Target(question.id, _Position(row, column)))
+        (f".{name}", Target(question.id, Position(row, column)))
         for row, names in enumerate(question.cell_names())
         for column, name in enumerate(names)
     ]

@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.questions.base import is_blank
 from grader.questions.table import TableQuestion
 from grader.records import Answer, Batch, Failure, Sheet, Source, Variant
-from grader.submissions.columns import ColumnMatcher, Target
+from grader.submissions.columns import ColumnMatcher, Position, Target
 from grader.submissions.grid import Grid
 from grader.submissions.people import IdentityColumns, simplified
 from grader.submissions.sheets import claimed_variant, parse_json
@@ -83,7 +83,10 @@ class _AnswerColumns:
         self._whole = {name: index for (name, cell), index in columns.items() if not cell}
         #: For each table question that is spread over columns, the column of each cell.
         self._by_cell = {
-            name: [[columns.get((name, (r, c))) for c in range(question.width)] for r in range(question.height)]
+            name: [
+                [columns.get(Target(name, Position(row, column))) for column in range(question.width)]
+                for row in range(question.height)
+            ]
             for name, cell in columns
             if cell and isinstance(question := bank.by_id[name], TableQuestion)
         }
