@@ -4,8 +4,11 @@ import hashlib
 import math
 import os
 import re
+import tempfile
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -29,14 +32,38 @@ def decode(content: bytes, where: str, encoding: str | None = None) -> str:
 
 
 def cache_folder(name: str) -> Path:
+    """A folder of the cache. It may not exist, or not be writable: nothing may fail because of that."""
     root = os.environ.get("GRADER_CACHE")
     if not root:
         from platformdirs import user_cache_dir
 
         root = user_cache_dir("quiz-grader")
     folder = Path(root, name).absolute()
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def write_to_cache(path: Path, content: bytes) -> None:
+    """What cannot be cached is worked out again next time."""
+    with suppress(OSError):
+        write_whole(path, content)
+
+
+def writable_folder(name: str, fill: Callable[[Path], None]) -> Path:
+    """For files that must lie somewhere: `fill` a folder of the cache, or failing that a temporary one."""
+    with suppress(OSError):
+        fill(folder := cache_folder(name))
+        return folder
+    folder = Path(_spare_cache().name, name)
+    folder.mkdir(parents=True, exist_ok=True)
+    fill(folder)
+    return folder
+
+
+@cache
+def _spare_cache() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="grader-")
 
 
 def write_whole(path: Path, content: bytes) -> None:

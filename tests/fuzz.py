@@ -12,7 +12,7 @@ from pathlib import Path
 from grader import Assignment, GraderError, load_bank, read_roster
 from grader.authoring.mutations import mutants
 from grader.bank.decisions import load_decisions
-from grader.runs.reference import _as_python
+from grader.runs.notebook import as_python
 from grader.submissions.times import parse_time
 
 ROOT = Path(__file__).parents[1]
@@ -99,7 +99,7 @@ def targets(folder):
             [decisions + "extensions: {a: 2027-02-01T00:00:00Z}"],
             lambda t: load_decisions(quiz.bank, saved("d.yaml", t)),
         ),
-        "cells": (["%%time\n!ls \\\n -l\nx = (1\n % 2)\n%time y = 1"], lambda t: _as_python(t.split("\n")[:200], [])),
+        "cells": (["%%time\n!ls \\\n -l\nx = (1\n % 2)\n%time y = 1"], lambda t: as_python(t.split("\n")[:200], [])),
         "scripts": ([(ROOT / "templates/authoring/starter/reference/rentals.py").read_text()], script),
     }
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from grader.authoring.fairness import NEAR_EDGE, ON_EDGE, edges, ties
 from grader.authoring.giveaways import giveaways
+from grader.authoring.repeatable import unrepeatable
 from grader.bank import Bank
 from grader.bank.model import FIGURE
 from grader.bank.variants import in_words, variant_name
@@ -22,37 +24,50 @@ from grader.questions.tolerance import MODES, Tolerance
 from grader.records import Cause, Key, Variant
 
 
+class Confusable(NamedTuple):
+    """Mistakes that give the same graded answers."""
+
+    mistakes: list[str]
+    #: The questions of optional working that separate them best.
+    separated_by: list[str]
+
+
 @dataclass
 class Findings:
     faults: list[GraderError] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
     #: By question, the mistakes that lose marks on it.
     catches: dict[str, list[str]] = field(default_factory=dict)
-    #: Mistakes that no question catches, and those that only optional working does.
+    #: Mistakes that no question catches.
     uncaught: list[str] = field(default_factory=list)
-    free: list[str] = field(default_factory=list)
-    #: Mistakes that give the same graded answers, and the working that separates them.
-    confusable: list[tuple[list[str], list[str]]] = field(default_factory=list)
+    #: Mistakes that only optional working catches, and that so cost no points.
+    costless: list[str] = field(default_factory=list)
+    confusable: list[Confusable] = field(default_factory=list)
+    #: By question, the tolerance to recommend.
     tolerances: dict[str, str] = field(default_factory=dict)
 
 
 def check(assignment: Assignment) -> Findings:
     bank, builder, findings = assignment.bank, assignment.builder, Findings()
-    assignment.data.handouts()
     if builder is None:
+        assignment.key_set.handouts({})
         findings.faults += _rejected(bank, written_key(bank, {}))
         findings.faults += _missing_figures(bank, written_key(bank, {}))
         return findings
     builder.runner.retry = True
-    findings.faults += builder.stale
+    findings.faults += builder.sources.misplaced
     fair = _check_variants(builder, findings) if len(bank.variants) > 1 else []
     key = builder.build([fair[0].variant if fair else bank.variants[0]], "mistakes")[0]
     if isinstance(key, GraderError):
         findings.faults.append(key)
         return findings
+    assignment.key_set.all_handouts([each.variant for each in fair or [key]])
+    if len(bank.variants) == 1:
+        findings.faults += unrepeatable(builder, bank.variants)
     findings.faults += [GraderError(f"{message} Mend its edit, or remove it.") for message in key.failed_mistakes]
     findings.faults += [*_rejected(bank, key), *_missing_figures(bank, key), *_fractions_for_percentages(bank, key)]
-    findings.faults += {str(fault): fault for each in fair or [key] for fault in giveaways(bank, each)}.values()
+    distinct_giveaways = {str(fault): fault for each in fair or [key] for fault in giveaways(bank, each)}
+    findings.faults += distinct_giveaways.values()
     findings.advice += advice(builder)
     if len(bank.variants) == 1:
         findings.advice += [
@@ -68,6 +83,7 @@ def _check_variants(builder: KeyBuilder, findings: Findings) -> list[Key]:
     bank = builder.bank
     built = builder.build(bank.variants, "answers")
     keys = [key for key in built if isinstance(key, Key)]
+    findings.faults += unrepeatable(builder, [key.variant for key in keys])
     graded = [question for question in bank.questions if question.points and question.value]
     unfair: list[tuple[Variant, str]] = [
         (variant, key.message.replace(f"With {in_words(variant)}: ", ""))
@@ -78,6 +94,7 @@ def _check_variants(builder: KeyBuilder, findings: Findings) -> list[Key]:
     def right_options(question: AnyQuestion, key: Key) -> int:
         return int(question.solve(key.accepted[question.id]).count(1))
 
+    # A variant with more right options than another has a tie that `accept:` papers over.
     usual = {q.id: min(right_options(q, key) for key in keys) for q in graded if q.type == "choice" and keys}
     fair = []
     for key, reasons in zip(keys, ties(builder, keys), strict=True):
@@ -85,8 +102,10 @@ def _check_variants(builder: KeyBuilder, findings: Findings) -> list[Key]:
         reasons += [
             f"'{name}' is a tie" for name, count in usual.items() if right_options(bank.by_id[name], key) > count
         ]
-        unfair += [(key.variant, "; ".join(reasons))] if reasons else []
-        fair += [] if reasons else [key]
+        if reasons:
+            unfair.append((key.variant, "; ".join(reasons)))
+        else:
+            fair.append(key)
     if unfair:
         lines = [
             f"{len(unfair)} of {len(built)} variants are unfair. Before anyone submits, add to the bank:",
@@ -144,11 +163,14 @@ def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
         if any(question.points for question in catching):
             alike.setdefault(tuple(q.typed(cause.values[q.id]) for q in computed if q.points), []).append(cause)
             continue
-        (findings.free if catching else findings.uncaught).append(name)
+        if catching:
+            findings.costless.append(name)
+            continue
+        findings.uncaught.append(name)
         wide = [
             q for q in computed if isinstance(q, Tolerance) and (q.abs or q.rel) and any(predict(q, [cause], bank, key))
         ]
-        if wide and not catching:
+        if wide:
             question, mode = wide[0], wide[0].modes[0]
             made, right = (as_text(question.typed(each[question.id])) for each in (cause.values, key.answers))
             findings.faults.append(
@@ -162,7 +184,7 @@ def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
     for group in (each for each in alike.values() if len(each) > 1):
         spread = {q.id: len({q.typed(cause.values[q.id]) for cause in group}) for q in computed}
         best = [name for name, distinct in spread.items() if distinct == max(spread.values()) > 1]
-        findings.confusable.append(([cause.mistakes[0] for cause in group], best))
+        findings.confusable.append(Confusable([cause.mistakes[0] for cause in group], best))
 
 
 def _recommended(question: AnyQuestion, causes: list[Cause], missed: list[Cause], key: Key) -> str:

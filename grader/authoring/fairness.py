@@ -11,13 +11,14 @@ from grader.questions.options import OptionsQuestion
 from grader.questions.tolerance import Tolerance, round_to
 from grader.records import Key
 from grader.runs.edits import Splice, overlap
-from grader.runs.rewrite import Offsets, assigned
+from grader.runs.syntax import Offsets, assigned, parse
 
 #: As shares of the last digit asked for: near enough to mention, and near enough for a CPU to decide.
 NEAR_EDGE, ON_EDGE = Decimal("0.05"), Decimal("0.01")
 
 
 def edges(question: AnyQuestion, key: Key, within: Decimal) -> Iterator[str]:
+    """A message for each right value that is `within` this share of a digit of rounding the other way."""
     if isinstance(question, Tolerance) and question.value:
         outcomes = question.outcomes(key.accepted[question.id][0])
         for outcome in outcomes:
@@ -40,7 +41,9 @@ def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
         return found
     jobs = [builder.job(keys[0].variant), *(builder.job(key.variant, changes) for key in keys)]
     for key, run, messages in zip(keys, builder.runner.run(jobs)[1:], found, strict=True):
-        for question in questions if not run.error else ():
+        if run.error:
+            continue
+        for question in questions:
             other, accepted = builder.values(run)[question.id], key.accepted[question.id]
             if not passes(question, other, question.solve(accepted)):
                 messages.append(
@@ -50,8 +53,9 @@ def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
 
 
 def _backwards(index: int, text: str) -> Iterator[Splice]:
+    """The changes that make each search in one of the builder's texts take the last among equals."""
     try:
-        tree = ast.parse(text)
+        tree = parse(text)
     except SyntaxError:
         return
     span = Offsets(text)

@@ -21,8 +21,10 @@ _ANNOUNCED = r"(?:answer is|should get|should be|comes to)\W+"
 
 
 def giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
+    if bank.practice:
+        return
     graded = [question for question in bank.questions if question.points and question.id in key.accepted]
-    for mistake in bank.mistakes.values() if not bank.practice else ():
+    for mistake in bank.mistakes.values():
         for field in ("title", "say"):
             text = _POINTER.sub("", visible(fill(getattr(mistake, field), key.variant)))
             for question in graded:
@@ -41,8 +43,9 @@ def _numbers(text: str) -> dict[str, Number]:
 
 def _answers_in(text: str, question: AnyQuestion, bank: Bank, key: Key) -> Iterator[str]:
     def says(word: str) -> bool:
-        plain = len(word) >= _SHORTEST_WORD or (word.isdigit() and int(word) > 1)
-        pattern = rf"{'(?<![a-z0-9_.])' if plain else _ANNOUNCED}{re.escape(word)}(?!\w|\.\d)"
+        is_distinctive = len(word) >= _SHORTEST_WORD or (word.isdigit() and int(word) > 1)
+        before = "(?<![a-z0-9_.])" if is_distinctive else _ANNOUNCED
+        pattern = rf"{before}{re.escape(word)}(?!\w|\.\d)"
         return bool(re.search(pattern, text.replace("`", ""), re.IGNORECASE))
 
     solution = question.solve(key.accepted[question.id])

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from grader.bank.model import Edit
-from grader.runs.rewrite import Offsets, assigned, names_in
+from grader.runs.syntax import Offsets, assigned, names_in
 
 _FAMILIES = (
     "mean median",
@@ -150,7 +150,7 @@ class _Mutator:
                 yield self._swap(f"`{other}` for `{name}`", call.func, call, function.removesuffix(name) + other)
             if name in ("std", "var") and not call.keywords:
                 # NumPy divides by n and pandas by n - 1, so which one is the default depends on the library.
-                opened = self._text(call)[:-1] + ", " * bool(call.args)
+                opened = self._text(call)[:-1] + (", " if call.args else "")
                 yield from (_Site(f"`ddof={n}`", *self._span(call), f"{opened}ddof={n})") for n in (1, 0))
 
     def _steps(self) -> Iterator[_Site]:

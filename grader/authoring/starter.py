@@ -24,7 +24,9 @@ def start_course(folder: Path) -> None:
         (folder / name).write_bytes(content)
     # A repository that is already there keeps its own rules.
     with open(folder / ".gitignore", "ab") as file:
-        file.write(b"\n" * bool(file.tell()) + ignored)
+        if file.tell():
+            file.write(b"\n")
+        file.write(ignored)
 
 
 def _files(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:

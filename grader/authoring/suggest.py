@@ -59,20 +59,19 @@ def suggest(assignment: Assignment, results: Sequence[Result], seconds: float) -
     puzzles = [each for each in puzzles if each.key is key]
     sheets = Counter(_clues(marker, each) for each in puzzles)
 
-    candidates, jobs = [], [builder.job(key.variant)]
+    candidates, change_sets = [], []
     for mutant in mutants(builder.reference.source):
         try:
-            job = builder.job(key.variant, locate(mutant.edits, builder.texts))
+            change_sets.append(locate(mutant.edits, builder.texts))
         except FieldError:
             continue
         candidates.append(mutant)
-        jobs.append(job._replace(time_limit=min(job.time_limit, seconds / 3)))
-    runs = builder.runner.run(jobs, seconds)[1:]
+    trials = builder.try_changes(key.variant, change_sets, time_limit=seconds / 3, seconds=seconds)
 
     known = {_typed(bank, cause.values) for cause in key.causes}
     found = []
-    for mutant, run in zip(candidates, runs, strict=True):
-        values = {} if run.error else builder.values(run)
+    for mutant, trial in zip(candidates, trials, strict=True):
+        values = trial.values
         changed = [name for name in values if not passes(bank.by_id[name], values[name], marker.solutions[name])]
         if changed and _typed(bank, values) not in known and "NaN" not in json.dumps(values):
             known.add(_typed(bank, values))
@@ -89,8 +88,8 @@ def suggest(assignment: Assignment, results: Sequence[Result], seconds: float) -
                 )
             )
     found.sort(key=lambda each: (-each.explains, -each.exactly, -each.fit))
-    untried = sum(run is OUT_OF_TIME for run in runs)
-    return Suggestions(found, len(runs) - untried, untried, len(puzzles))
+    untried = sum(trial.run is OUT_OF_TIME for trial in trials)
+    return Suggestions(found, len(trials) - untried, untried, len(puzzles))
 
 
 def _typed(bank: Bank, values: dict[str, Value]) -> tuple[object, ...]:
@@ -146,9 +145,8 @@ def as_yaml(bank: Bank, suggestions: Sequence[Suggestion], with_counts: bool) ->
         ]
         entry = {"id": name, "title": title, **(fields[0] if len(fields) == 1 else {"edits": fields})}
         gives = ", ".join(f"{question} {' '.join(value.split())}" for question, value in list(answers.items())[:6])
-        yield f"# Gives {gives}{', …' * (len(answers) > 6)}"
+        yield f"# Gives {gives}, …" if len(answers) > 6 else f"# Gives {gives}"
         if with_counts:
-            yield f"# Explains {explains} student{'s' * (explains != 1)}" + f", {exactly} to the digit." * bool(
-                explains
-            )
+            students = "1 student" if explains == 1 else f"{explains} students"
+            yield f"# Explains {students}, {exactly} to the digit." if explains else f"# Explains {students}"
         yield yaml.safe_dump([entry], sort_keys=False, allow_unicode=True, width=1000)

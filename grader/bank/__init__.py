@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.bank.model import Bank, Mistake
-from grader.files import cache_folder, digest, write_whole
+from grader.files import cache_folder, digest, write_to_cache
 
 __all__ = ["Bank", "Mistake", "last_loaded", "load_bank"]
 
@@ -24,7 +24,7 @@ def load_bank(path: str | Path) -> Bank:
     from grader.bank.build import BankBuilder
 
     built = BankBuilder(path).build()
-    write_whole(_cache_file(path), pickle.dumps(built))
+    write_to_cache(_cache_file(path), pickle.dumps(built))
     return built
 
 

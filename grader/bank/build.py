@@ -59,6 +59,7 @@ class BankBuilder:
             keep=file.keep,
             disclosure=file.disclosure or ("full" if file.practice else "receipt"),
             time_limit=file.time_limit,
+            memory_limit=file.memory_limit,
             variants=[variant for variant in everything if variant not in left_out],
             html={},
             images={},
@@ -112,7 +113,8 @@ class BankBuilder:
 
     def _handout(self, name: str) -> str:
         path = self._resolve(name)
-        if not path.is_file():
+        # A reference may write the file, which only its run can tell.
+        if not path.is_file() and not self.file.reference:
             raise GraderError(
                 f"'{name}' is neither a file nor a name under 'data'. Paths are relative to the bank.",
                 self.document.where("files"),

@@ -124,6 +124,8 @@ class Bank:
     #: What the server shows before staff release the feedback.
     disclosure: Level
     time_limit: float
+    #: In megabytes. None is half of the machine's memory.
+    memory_limit: float | None
     #: Every variant in use; one empty variant when nothing varies.
     variants: list[Variant]
     #: Markdown to HTML, rendered once on loading.

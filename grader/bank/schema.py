@@ -50,6 +50,8 @@ class BankFile(Strict):
     """Variants that nobody gets, such as {seed: 7}."""
     time_limit: Annotated[float, Field(gt=0, le=86400)] = 60
     """Seconds for one run of the reference."""
+    memory_limit: Annotated[float, Field(gt=0)] | None = None
+    """Megabytes for one run of the reference. The default is half of the machine's memory."""
     practice: bool = False
     """Answers may be shown at once."""
     due: datetime | None = None

@@ -12,7 +12,7 @@ from grader import Assignment, GraderError, Result
 from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
 
 if TYPE_CHECKING:
-    from grader.authoring.check import Findings
+    from grader.authoring.check import Confusable, Findings
 
 
 @click.command()
@@ -37,8 +37,8 @@ def schema(name: str) -> None:
 
 def _results(assignment: Assignment, submissions: tuple[Path, ...], reading: dict[str, Any]) -> list[Result]:
     batch = assignment.read(*submissions, **reading)
-    for source, reason, _ in batch.failures:
-        warn(f"Not read: {source}: {reason}")
+    for failure in batch.failures:
+        warn(f"Not read: {failure.source}: {failure.reason}")
     return assignment.grade(batch, figures=False).results if batch.sheets else []
 
 
@@ -85,24 +85,22 @@ def _section(heading: str, lines: list[str]) -> None:
             )
 
 
+def _how_to_separate(group: "Confusable") -> str:
+    names = " and ".join(group.mistakes)
+    if group.separated_by:
+        return f"{names}: separated by {', '.join(group.separated_by[:4])}"
+    return f"{names}: no question separates them; ask for a step where they differ"
+
+
 def _describe(assignment: Assignment, findings: "Findings") -> None:
     if assignment.bank.mistakes:
         catches = [f"{name}: {', '.join(caught) or 'none'}" for name, caught in findings.catches.items()]
         _section("What each question catches", catches)
-    _section("No question catches", [", ".join(findings.uncaught)] * bool(findings.uncaught))
-    _section("Only optional working catches, so these cost no points", [", ".join(findings.free)] * bool(findings.free))
-    _section(
-        "The graded answers cannot tell these apart",
-        [
-            f"{' and '.join(names)}: "
-            + (
-                f"separated by {', '.join(working[:4])}"
-                if working
-                else "no question separates them; ask for a step where they differ"
-            )
-            for names, working in findings.confusable
-        ],
-    )
+    if findings.uncaught:
+        _section("No question catches", [", ".join(findings.uncaught)])
+    if findings.costless:
+        _section("Only optional working catches, so these cost no points", [", ".join(findings.costless)])
+    _section("The graded answers cannot tell these apart", list(map(_how_to_separate, findings.confusable)))
     if findings.tolerances and findings.catches and assignment.bank.mistakes:
         say("\nTolerances", bold=True)
         rows = [
@@ -129,10 +127,8 @@ def suggest(assignment: Assignment, submissions: tuple[Path, ...], seconds: floa
     found, tried, untried, unexplained = search(assignment, results, seconds)
     for text in as_yaml(assignment.bank, found[:top], bool(results)):
         say(text)
-    warn(
-        f"# Ran {tried} mutants; {len(found)} change an answer in a new way"
-        + f", and --top shows {top}." * (len(found) > top)
-    )
+    summary = f"# Ran {tried} mutants; {len(found)} change an answer in a new way"
+    warn(f"{summary}, and --top shows {top}." if len(found) > top else summary)
     if untried:
         warn(f"# There was no time for {untried} more. Run this again to go on, or raise --seconds.")
     if results:

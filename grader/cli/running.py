@@ -17,10 +17,15 @@ def make_runner(jobs: int | None, cluster: str | None) -> Runner:
 
 
 def _dask_executor(address: str) -> Any:
+    import logging
+
     try:
         from distributed import Client
     except ImportError:
         raise missing_extra("dask") from None
+    # Dask logs pages of tracebacks when a connection is lost. The runner says so in one message.
+    for name in ("distributed", "distributed.client", "tornado", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
         client: Any = Client(address, timeout=10)  # type: ignore[no-untyped-call]
         click.get_current_context().with_resource(client).wait_for_workers(1, timeout=60)

@@ -95,8 +95,8 @@ class Quiz:
 
 
 def _as_typed(question: AnyQuestion, answer: Any) -> Any:
-    from grader.runs.rewrite import Misfit
-    from grader.runs.script import plain_value
+    from grader.runs.job import Misfit
+    from grader.runs.values import plain_value
 
     def spelled(value: Any) -> Any:
         if isinstance(value, dict | list | tuple):

@@ -1,31 +1,48 @@
 """From runs to keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from grader.bank import Bank
 from grader.bank.variants import in_words
 from grader.errors import FieldError, GraderError, Unreadable
-from grader.key.data import DataFiles
+from grader.files import digest
+from grader.key.sources import Sources
 from grader.questions import AnyQuestion
 from grader.records import Cause, Key, Value, Variant
-from grader.runs.edits import Splice, locate, overlap
-from grader.runs.job import Job, Run
-from grader.runs.reference import load_reference
+from grader.runs.edits import Splice, overlap
+from grader.runs.job import DataFile, Job, Purpose, Run
 from grader.runs.runner import Runner
+from grader.runs.view import View, real_path
 
 #: How much of a key to compute. Each includes those before it.
 Depth = Literal["answers", "figures", "mistakes"]
 
 
 class _Step(NamedTuple):
-    """One run of a key: the mistakes made, and a harmless edit."""
+    """One run of a key."""
 
+    purpose: Purpose
     mistakes: tuple[str, ...] = ()
-    harmless: str = ""
-    draw: bool = False
+    #: The id of a harmless edit, if one is made.
+    harmless: str | None = None
+
+    @property
+    def edit_ids(self) -> tuple[str, ...]:
+        return (*self.mistakes, self.harmless) if self.harmless else self.mistakes
+
+
+_RIGHT, _REPEAT = _Step(Purpose.ANSWERS), _Step(Purpose.REPEAT)
+
+
+class Trial(NamedTuple):
+    """What the reference gave with some changes made."""
+
+    #: By question. Empty if the run failed.
+    values: dict[str, Value]
+    run: Run
 
 
 def written_key(bank: Bank, variant: Variant) -> Key:
@@ -35,116 +52,176 @@ def written_key(bank: Bank, variant: Variant) -> Key:
 
 
 class KeyBuilder:
-    def __init__(self, bank: Bank, path: Path, data: DataFiles, runner: Runner) -> None:
-        self.bank, self.runner = bank, runner
-        self.reference = load_reference(bank, path)
-        self._data = {name: (str(data.path(name)), source.replaces) for name, source in bank.data.items()}
-        self._fields = [
-            (q, name) for q in bank.questions for name in ("value", "accept") if getattr(q, name) is not None
-        ]
-        self.texts = (self.reference.source, *(getattr(question, name) for question, name in self._fields))
-        self._changes: dict[str, list[Splice]] = {"": []}
-        #: One for each mistake whose text is no longer in the reference.
-        self.stale: list[GraderError] = []
-        for mistake in bank.mistakes.values():
-            try:
-                self._changes[mistake.id] = locate(mistake.edits, self.texts)
-            except FieldError as error:
-                where = bank.where("mistakes", mistake.id, error.field)
-                self.stale.append(GraderError(f"Mistake '{mistake.id}': {error}", where))
+    def __init__(self, sources: Sources, runner: Runner) -> None:
+        self.sources, self.runner = sources, runner
+        self.bank, self.reference, self.texts = sources.bank, sources.reference, sources.texts
 
-    def job(self, variant: Variant, changes: Sequence[Splice] = (), draw: bool = False) -> Job:
-        path = str(self.reference.path)
-        return Job(path, self.texts, tuple(changes), dict(variant), self._data, draw, self.bank.time_limit)
+    @cached_property
+    def _data(self) -> dict[str, DataFile]:
+        paths = self.sources.data
+        return {name: DataFile(real_path(paths.path(name)), each.replaces) for name, each in self.bank.data.items()}
+
+    @cached_property
+    def _view(self) -> View:
+        return self.sources.view(each.path for each in self._data.values())
+
+    def refresh_view(self) -> None:
+        """Have the next jobs look at the files again. A download may have gone with the cache, for one."""
+        for name in ("_data", "_view"):
+            vars(self).pop(name, None)
+
+    def job(self, variant: Variant, changes: Sequence[Splice] = (), purpose: Purpose = Purpose.ANSWERS) -> Job:
+        return Job(
+            path=self.sources.path,
+            texts=self.texts,
+            changes=tuple(changes),
+            variant=dict(variant),
+            data=self._data,
+            view=self._view,
+            purpose=purpose,
+            time_limit=self.bank.time_limit,
+            memory_limit=self.bank.memory_limit,
+            wanted=tuple(range(1, len(self.texts))),
+            units=self.sources.units(self._view),
+        )
+
+    def try_changes(
+        self,
+        variant: Variant,
+        change_sets: Sequence[Sequence[Splice]],
+        *,
+        questions: Collection[str] | None = None,
+        time_limit: float | None = None,
+        seconds: float | None = None,
+    ) -> list[Trial]:
+        """Cheap runs for diagnosis: one for each set of changes, which `runs.edits.locate` makes from edits.
+
+        Only what the values of `questions` need is run; the default is all. `time_limit` lowers the bank's for each
+        run, and `seconds` bounds them all together.
+        """
+        self.refresh_view()
+        wanted = {
+            index: each.question.id
+            for index, each in enumerate(self.sources.expressions, 1)
+            if each.field == "value" and (questions is None or each.question.id in questions)
+        }
+        limit = min(self.bank.time_limit, time_limit or self.bank.time_limit)
+        template = self.job(variant, purpose=Purpose.DIAGNOSIS)._replace(wanted=tuple(wanted), time_limit=limit)
+        jobs = [template._replace(changes=tuple(changes)) for changes in change_sets]
+        right, *runs = self.runner.run([self.job(variant), *jobs], seconds)
+        if right.error:
+            raise self.failure(right, variant)
+        return [Trial({} if run.error else dict(zip(wanted.values(), run.values, strict=True)), run) for run in runs]
 
     def build(self, variants: Sequence[Variant], depth: Depth) -> list[Key | GraderError]:
         """A key for each variant, or the fault that prevents it."""
-        steps = list(self._steps(depth))
-        # Even bare answers are run twice for one variant, to catch a reference that is not repeatable.
-        plans = [steps if index or depth != "answers" else [*steps, _Step(draw=True)] for index in range(len(variants))]
+        self.refresh_view()
+        plans = [list(self._steps(depth))] * len(variants)
+        if depth == "answers":
+            # Even bare answers are run twice for one variant, to catch a reference that is not repeatable.
+            plans[0] = [_RIGHT, _REPEAT]
         jobs = [
-            self.job(variant, self._changes_of(step), step.draw)
+            self.job(variant, self._changes_of(step), step.purpose)
             for variant, plan in zip(variants, plans, strict=True)
             for step in plan
         ]
         runs = self.runner.run(jobs)
         if runs[0].error:
             # The others were not run. The fault may be this variant's own.
-            own = self._failure(runs[0], variants[0])
+            own = self.failure(runs[0], variants[0])
             if len(variants) == 1 or self.runner.run([self.job(variants[1])])[0].error:
                 raise own
             return [own, *self.build(variants[1:], depth)]
+        inputs = {path: content.sha256 for path, content in self._view.files.items()}
+        inputs[self.sources.path] = digest(self.sources.path)
         remaining = iter(runs)
         keys: list[Key | GraderError] = []
         for variant, plan in zip(variants, plans, strict=True):
             try:
-                keys.append(self._assemble(variant, {step: next(remaining) for step in plan}))
+                keys.append(self._assemble(variant, {step: next(remaining) for step in plan}, inputs))
             except GraderError as fault:
                 keys.append(fault)
         return keys
 
     def _changes_of(self, step: _Step) -> list[Splice]:
-        return [change for name in (*step.mistakes, step.harmless) for change in self._changes[name]]
+        return [change for name in step.edit_ids for change in self.sources.changes[name]]
 
     def _steps(self, depth: Depth) -> Iterator[_Step]:
-        yield _Step()
+        yield _RIGHT
         if depth != "answers":
-            yield _Step(draw=True)
+            yield _REPEAT
         if depth != "mistakes":
             return
-        usable = [mistake for mistake in self.bank.mistakes.values() if mistake.id in self._changes]
-        harmless = [mistake.id for mistake in usable if mistake.harmless]
-        steps = [_Step((m.id,), edit) for m in usable if m.unstable for edit in harmless]
-        steps += [_Step(pair) for pair in combinations((m.id for m in usable if m.common), 2)]
-        steps += [_Step((m.id,)) for m in usable if not m.harmless] + [_Step((), edit) for edit in harmless]
+        usable = [each for each in self.bank.mistakes.values() if each.id in self.sources.changes]
+        harmless = [each.id for each in usable if each.harmless]
+        common = [each.id for each in usable if each.common]
+        steps = [_Step(Purpose.DIAGNOSIS, (each.id,)) for each in usable if not each.harmless]
+        steps += [_Step(Purpose.DIAGNOSIS, (each.id,), edit) for each in usable if each.unstable for edit in harmless]
+        steps += [_Step(Purpose.DIAGNOSIS, pair) for pair in combinations(common, 2)]
+        steps += [_Step(Purpose.ANSWERS, harmless=edit) for edit in harmless]
         # Unstable runs tend to be the slow ones. Starting with them keeps every core busy to the end.
         steps.sort(key=lambda step: not any(self.bank.mistakes[name].unstable for name in step.mistakes))
         yield from (step for step in steps if not overlap(self._changes_of(step)))
 
     def values(self, run: Run) -> dict[str, Value]:
-        fields = zip(self._fields, run.values, strict=True)
-        return {question.id: value for (question, name), value in fields if name == "value"}
+        """Each question's `value:`, from a run that evaluated every expression."""
+        pairs = zip(self.sources.expressions, run.values, strict=True)
+        return {expression.question.id: value for expression, value in pairs if expression.field == "value"}
 
     def _accepted(self, run: Run, variant: Variant) -> dict[str, list[Value]]:
         accepted = written_key(self.bank, variant).accepted
-        for (question, name), value in zip(self._fields, run.values, strict=True):
-            listed = value if name == "accept" and isinstance(value, list) else [value]
-            accepted.setdefault(question.id, []).extend(listed)
+        for expression, value in zip(self.sources.expressions, run.values, strict=True):
+            listed = value if expression.field == "accept" and isinstance(value, list) else [value]
+            accepted.setdefault(expression.question.id, []).extend(listed)
         return {question.id: accepted[question.id] for question in self.bank.questions if question.id in accepted}
 
-    def _assemble(self, variant: Variant, runs: dict[_Step, Run]) -> Key:
-        right = runs[_Step()]
-        second = runs.get(_Step(draw=True), right)
-        for run in (right, second):
+    def _assemble(self, variant: Variant, runs: dict[_Step, Run], inputs: dict[str, str]) -> Key:
+        right = runs[_RIGHT]
+        repeat = runs.get(_REPEAT, right)
+        for run in (right, repeat):
             if run.error:
-                raise self._failure(run, variant)
-        accepted, again = self._accepted(right, variant), self.values(second)
+                raise self.failure(run, variant)
+        accepted, again = self._accepted(right, variant), self.values(repeat)
         for name, values in accepted.items():
             self._check(self.bank.by_id[name], values, again.get(name, values[0]), variant)
 
         failed_mistakes: list[str] = []
-        made = {step: run for step, run in runs.items() if step.mistakes or step.harmless}
-        for step, run in made.items():
-            names = [*step.mistakes, *filter(None, [step.harmless])]
-            error = run.error or ("" if step.mistakes else self._also_accept(accepted, run, variant))
-            if error and len(names) == 1:
-                where = self.bank.where("mistakes", names[0])
-                failed_mistakes.append(f"{where}: '{names[0]}' is left out, because its run failed. {error}")
-        order = list(self.bank.mistakes).index
-        values_of = {step: self.values(run) for step, run in made.items() if step.mistakes and not run.error}
+        for step, run in runs.items():
+            if len(step.edit_ids) != 1:
+                continue
+            name, error = step.edit_ids[0], run.error
+            where = self.bank.where("mistakes", name)
+            if step.harmless and run.was_cut_short:
+                # Without its values, students who took that other way would be marked wrong.
+                message = f"The run of the harmless edit '{name}' was cut short, so nothing was marked."
+                raise GraderError(f"{message} {_about(variant)}{error}", where)
+            if step.harmless and not error:
+                error = self._also_accept(accepted, run, variant)
+            if error:
+                failed_mistakes.append(f"{where}: '{name}' is left out, because its run failed. {error}")
+        return Key(
+            accepted=accepted,
+            variant=variant,
+            causes=self._causes(runs),
+            figures=repeat.figures,
+            inputs=inputs,
+            libraries=right.libraries,
+            failed_mistakes=tuple(failed_mistakes),
+        )
+
+    def _causes(self, runs: dict[_Step, Run]) -> tuple[Cause, ...]:
+        values_of = {step: self.values(run) for step, run in runs.items() if step.mistakes and not run.error}
         samples: dict[tuple[str, ...], list[dict[str, Value]]] = {}
-        for step, found in values_of.items():
+        for step, values in values_of.items():
             if step.harmless:
-                samples.setdefault(step.mistakes, []).append(found)
+                samples.setdefault(step.mistakes, []).append(values)
         causes = [
-            Cause(step.mistakes, found, tuple(samples.get(step.mistakes, ())))
-            for step, found in values_of.items()
+            Cause(step.mistakes, values, tuple(samples.get(step.mistakes, ())))
+            for step, values in values_of.items()
             if not step.harmless
         ]
-        causes.sort(key=lambda cause: (len(cause.mistakes), *map(order, cause.mistakes)))
-        return Key(
-            accepted, variant, tuple(causes), second.figures, right.inputs, right.libraries, tuple(failed_mistakes)
-        )
+        place_in_bank = list(self.bank.mistakes).index
+        return tuple(sorted(causes, key=lambda cause: (len(cause.mistakes), *map(place_in_bank, cause.mistakes))))
 
     def _also_accept(self, accepted: dict[str, list[Value]], run: Run, variant: Variant) -> str:
         """Add a harmless edit's values, or say why they cannot be answers."""
@@ -162,24 +239,28 @@ class KeyBuilder:
         try:
             solution = question.solve(values)
             if again != values[0] and not passes(question, again, solution):
-                raise FieldError(
-                    "value",
-                    f"Two runs of the reference gave {values[0]!r:.60} and {again!r:.60}. "
-                    "Seed whatever is random in it, or widen the tolerance.",
-                )
+                raise FieldError("value", runs_differ(values[0], again))
         except FieldError as error:
             raise self.bank.fault(question, FieldError(error.field, _about(variant) + str(error))) from None
 
-    def _failure(self, run: Run, variant: Variant) -> GraderError:
+    def failure(self, run: Run, variant: Variant) -> GraderError:
+        """The fault to report for a failed run of the unedited reference."""
         error = _about(variant) + run.error
-        if run.text:
-            question, name = self._fields[run.text - 1]
-            return self.bank.fault(question, FieldError(name, f"Its '{name}' cannot be evaluated. {error}"))
-        if run.key:
-            return GraderError(run.error, self.bank.where(*run.key))
+        if run.text_index:
+            question, field = self.sources.expressions[run.text_index - 1]
+            return self.bank.fault(question, FieldError(field, f"Its '{field}' cannot be evaluated. {error}"))
+        if run.bank_key:
+            return GraderError(run.error, self.bank.where(*run.bank_key))
         if self.reference.cells and run.error.startswith("NameError"):
             error += ". Cells run from the top; mend their order with 'edits:' in the bank."
+        if run.error.startswith("FileNotFoundError"):
+            error += ". If the file exists, spell its path out in the reference, be it in a comment: a run has a copy"
+            error += " of only the files that the code names."
         return GraderError(f"The reference failed, so nothing was marked. {error}", self.reference.where(run.line))
+
+
+def runs_differ(first: Value, second: Value) -> str:
+    return f"Two runs of the reference gave {first!r:.60} and {second!r:.60}. Seed whatever is random in it."
 
 
 def passes(question: AnyQuestion, value: Value, solution: object) -> bool:

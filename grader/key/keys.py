@@ -7,10 +7,12 @@ from pathlib import Path
 from grader.bank import Bank
 from grader.bank.variants import variant_name
 from grader.errors import GraderError
-from grader.files import digest
 from grader.key.build import Depth, KeyBuilder, written_key
 from grader.key.data import DataFiles
+from grader.key.handouts import Handouts
+from grader.key.sources import Sources, ViewWatch
 from grader.records import Key, Variant
+from grader.runs.digests import stamp, text_digest
 from grader.runs.runner import Runner
 
 _DEPTHS: tuple[Depth, ...] = ("answers", "figures", "mistakes")
@@ -23,13 +25,23 @@ class Keys:
         self.data = DataFiles(bank, data)
         self._built: dict[str, Key] = {variant_name(key.variant): key for key in ready}
         self._depths: dict[str, Depth] = dict.fromkeys(self._built, "mistakes")
-        named = [bank.reference, *data.values(), *(each.path for each in bank.data.values())]
-        self._digests = {str(path): digest(path) for path in named if path}
+        self._handouts = Handouts(bank, self.data, lambda: self._sources, lambda: self.builder)
+        named = [bank.reference, *self.data.local_paths().values()]
+        self._stamps = {str(path): stamp(path) for path in named if path}
+        self._watch: ViewWatch | None = None
+
+    @cached_property
+    def _sources(self) -> Sources | None:
+        if self._bank.reference is None:
+            return None
+        sources = Sources(self._bank, self._bank.reference, self.data)
+        self._watch = ViewWatch(sources)
+        return sources
 
     @cached_property
     def builder(self) -> KeyBuilder | None:
-        reference = self._bank.reference
-        return KeyBuilder(self._bank, reference, self.data, self._runner) if reference else None
+        """What runs the reference. None for a bank that has none."""
+        return KeyBuilder(self._sources, self._runner) if self._sources else None
 
     def get(self, variants: Sequence[Variant], depth: Depth) -> list[Key]:
         """Each variant's key, built at least to this depth."""
@@ -40,19 +52,37 @@ class Keys:
             self._build(lacking, depth)
         return [self._built[variant_name(variant)] for variant in variants]
 
+    def handouts(self, variant: Variant) -> dict[str, Path]:
+        """What a student with this variant is given, by file name. It runs the reference only if that may write one."""
+        return self.all_handouts([variant])[0]
+
+    def all_handouts(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
+        """The same for several variants, whose runs are then made side by side."""
+        return self._handouts.of(variants)
+
+    def source_digest(self) -> str:
+        """A digest of the instructor's own inputs to the right answers. It needs no run and no download.
+
+        It covers the reference's code, the files that it can see, the `value:` and `accept:` expressions and the
+        harmless edits. It does not depend on libraries, the date, where the course lies, wording, tolerances, limits,
+        a notebook's outputs, the other mistakes, or answers that the bank writes out.
+        """
+        return self._sources.digest() if self._sources else text_digest(None)
+
     def are_stale(self) -> bool:
         """Whether a file that the keys come from has changed since they were opened."""
-        return any(digest(path) != known for path, known in self._digests.items())
+        if any(stamp(path) != known for path, known in self._stamps.items()):
+            return True
+        return self._watch is not None and self._watch.has_changed()
 
     def _build(self, variants: Mapping[str, Variant], depth: Depth) -> None:
         if self.builder is None:
             for name, variant in variants.items():
                 self._built[name], self._depths[name] = written_key(self._bank, variant), "mistakes"
             return
-        if self.builder.stale:
-            raise self.builder.stale[0]
+        if self.builder.sources.misplaced:
+            raise self.builder.sources.misplaced[0]
         for name, key in zip(variants, self.builder.build(list(variants.values()), depth), strict=True):
             if isinstance(key, GraderError):
                 raise key
             self._built[name], self._depths[name] = key, depth
-            self._digests = self._digests | key.inputs

@@ -3,7 +3,7 @@
 import re
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +16,7 @@ from jinja2 import (
     StrictUndefined,
     TemplateError,
 )
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader.bank import Bank
@@ -61,12 +62,24 @@ class Prose:
         return Markup(html) if "\n" in text.strip() else escape(fill(text, variant or {}))
 
 
+class _BytecodeCache(FileSystemBytecodeCache):
+    """A template that cannot be cached is compiled again."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def base_environment(*overrides: Path) -> Environment:
     """Each template is known by its name within its folder, so `report.html` overrides `reports/report.html`."""
     roots = [*overrides, Path(str(files("grader_templates")))]
     env = Environment(
         loader=FileSystemLoader([root / folder for root in roots for folder in _FOLDERS]),
-        bytecode_cache=FileSystemBytecodeCache(str(cache_folder("templates"))),
+        bytecode_cache=_BytecodeCache(str(cache_folder("templates"))),
         autoescape=lambda name: not (name or "").endswith(".txt"),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -14,14 +14,17 @@ _SEEN = re.compile(r"""\bseen\(\s*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')\s*\)""
 
 
 class Splice(NamedTuple):
+    """One stretch of a text, and what takes its place."""
+
     #: 0 for the script; the expressions follow.
-    text: int
+    text_index: int
     start: int
     end: int
     new: str
 
 
 def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
+    """Where each edit applies in the script and the expressions."""
     changes = []
     for edit in edits:
         found = [
@@ -29,7 +32,7 @@ def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
             for index, text in enumerate(texts)
             if edit.replace in text
             for match in re.finditer(re.escape(edit.replace), text)
-            if not (index and any(s.start() < match.start() < s.end() for s in _SEEN.finditer(text)))
+            if index == 0 or not _is_inside_seen(text, match.start())
         ]
         if not found:
             raise FieldError("replace", f"{edit.replace!r} is not in the reference. {_advice(edit, texts[0])}")
@@ -39,6 +42,10 @@ def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
     if overlap(changes):
         raise FieldError("edits", "Two of its edits touch the same text. Merge them into one.")
     return changes
+
+
+def _is_inside_seen(expression: str, place: int) -> bool:
+    return any(call.start() < place < call.end() for call in _SEEN.finditer(expression))
 
 
 def _advice(edit: Edit, source: str) -> str:
@@ -53,7 +60,7 @@ def _advice(edit: Edit, source: str) -> str:
 
 
 def overlap(changes: Iterable[Splice]) -> bool:
-    return any(a.text == b.text and b.start < a.end for a, b in pairwise(sorted(set(changes))))
+    return any(a.text_index == b.text_index and b.start < a.end for a, b in pairwise(sorted(set(changes))))
 
 
 def apply(texts: Sequence[str], changes: Iterable[Splice]) -> list[str]:
@@ -66,7 +73,7 @@ def apply(texts: Sequence[str], changes: Iterable[Splice]) -> list[str]:
 def follow(start: int, end: int, source: str, changes: Iterable[Splice]) -> tuple[int, int]:
     """Where a stretch of the script lies after the changes. One that it touches becomes part of it."""
     new_start, new_end, shift = start, end, 0
-    for _, left, right, new in sorted({change for change in changes if change.text == 0}):
+    for _, left, right, new in sorted({change for change in changes if change.text_index == 0}):
         old = source[left:right]
         # An edit often repeats its surroundings; only what differs counts.
         head = len(commonprefix([old, new]))

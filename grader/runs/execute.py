@@ -1,4 +1,4 @@
-"""Carry out one job on this machine. A thread pool and a Dask worker both call `execute`."""
+"""Carry out one job on this machine, through a pool of workers. A thread and a Dask worker both call `execute`."""
 
 import ast
 import atexit
@@ -6,131 +6,188 @@ import json
 import os
 import pickle
 import re
+import secrets
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.errors import GraderError
-from grader.runs.job import Job, Run, failed, installed
+from grader.runs.job import Failure, Job, Run, failed
+from grader.runs.libraries import installed
+from grader.runs.supervise import can_fork, kill_family
+from grader.runs.syntax import parse
+from grader.runs.workspace import Workspace, remove
 
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "MPLBACKEND": "Agg",
     "PYTHONWARNINGS": "ignore",
 }
-_START = "import sys; sys.path.append(sys.argv[1]); from grader.runs.worker import serve; serve(sys.argv[2:])"
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from grader.runs.worker import Worker; "
+    "Worker(sys.argv[2], sys.argv[3:]).serve()"
+)
+#: Idle workers that are kept for other references than the one at hand.
+_MOST_SPARE = 4
 
 
-class _Worker:
-    def __init__(self, modules: tuple[str, ...]) -> None:
-        self.purpose = (modules, installed())
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), *modules],
+class _Setup(NamedTuple):
+    """A worker serves any job that has the same setup."""
+
+    modules: tuple[str, ...]
+    libraries: dict[str, str]
+    forks: bool
+
+
+class _WorkerHandle:
+    def __init__(self, setup: _Setup) -> None:
+        self.setup = setup
+        self.hash_seed = 1 + secrets.randbelow(2**32 - 1)
+        #: The reference of its last job, whose files it has a copy of.
+        self.reference = ""
+        self._folder = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+        self._workspace = Workspace(self._folder)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), str(self._folder), *setup.modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, **_ENVIRONMENT},
-            encoding="utf-8",
+            env={**os.environ, **_ENVIRONMENT, "PYTHONHASHSEED": str(self.hash_seed)},
+            # Signals to the grader's group must not reach it: it has to outlive the grader, to clean up.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def run(self, folder: Path) -> str:
-        """The child's exit status; empty if the worker has gone, as it does where there is no fork."""
-        assert self.process.stdin and self.process.stdout
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None and self._folder.is_dir()
+
+    def run(self, job: Job, delivered: Mapping[str, bytes]) -> Run:
+        assert self._process.stdin and self._process.stdout
+        self.reference = job.path
+        for sha256, content in delivered.items():
+            if not (path := self._workspace.delivered / sha256).exists():
+                path.parent.mkdir(exist_ok=True)
+                path.write_bytes(content)
+        self._workspace.job_file.write_bytes(pickle.dumps(job))
+        pid = None
+        try:
+            self._process.stdin.write(b".")
+            self._process.stdin.flush()
+            pid = json.loads(self._process.stdout.readline())
+            return Run(*json.loads(self._process.stdout.readline()))
+        except (OSError, ValueError):
+            if pid:
+                kill_family(pid)
+            self.stop()
+            return failed(Failure.KILLED, "The process that ran it was stopped. Run this again.")
+
+    def hang_up(self) -> None:
+        """Tell it to kill its run, clean up and end."""
+        assert self._process.stdin
         with suppress(OSError):
-            print(folder, file=self.process.stdin, flush=True)
-        return str(self.process.stdout.readline()).strip()
+            self._process.stdin.close()
 
     def stop(self) -> None:
-        self.process.kill()
+        assert self._process.stdout
+        self.hang_up()
+        self._process.wait()
+        self._process.stdout.close()
         with suppress(OSError):
-            self.process.communicate()
+            remove(self._folder)
 
 
-_idle: list[_Worker] = []
+_idle: list[_WorkerHandle] = []
+_busy: dict[_WorkerHandle, Job] = {}
 _lock = threading.Lock()
 
 
-def start_workers(source: str, count: int) -> None:
-    """Let the imports of all workers overlap with the first run."""
-    modules = _imports(source)
+def start_workers(job: Job, count: int) -> None:
+    """Have this many ready for jobs like this one, so that their imports overlap with the first run."""
+    setup = _setup(job)
     with _lock:
-        purpose = (modules, installed())
-        for worker in [each for each in _idle if each.purpose != purpose or each.process.poll() is not None]:
-            _idle.remove(worker)
-            worker.stop()
-        _idle.extend(_Worker(modules) for _ in range(count - len(_idle)))
+        ready = sum(worker.setup == setup for worker in _idle)
+        _idle.extend(_WorkerHandle(setup) for _ in range(count - ready))
 
 
 @atexit.register
 def stop_workers() -> None:
+    """End the idle workers, and free their memory and their copies of the files. Runs in progress go on."""
     with _lock:
-        while _idle:
-            _idle.pop().stop()
+        workers = _idle.copy()
+        _idle.clear()
+    for worker in workers:
+        worker.hang_up()
+    for worker in workers:
+        worker.stop()
 
 
-def execute(job: Job) -> Run:
-    _check_libraries(job)
-    start_workers(job.texts[0], 0)
+def abandon(job: Job) -> None:
+    """Kill this job's run, if it is in progress."""
     with _lock:
-        worker = _idle.pop(0) if _idle else _Worker(_imports(job.texts[0]))
-    with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as name:
-        folder = Path(name).resolve()
-        root = folder / "files"
-        job = job if job.bundle is None else _unpack(job, root)
-        (folder / "job").write_bytes(pickle.dumps(job))
-        status = worker.run(folder)
+        for worker, its_job in _busy.items():
+            if its_job is job:
+                worker.hang_up()
+
+
+def execute(job: Job, delivered: Mapping[str, bytes] | None = None) -> Run:
+    """`delivered` holds the files in view by their digests, for a machine that does not have them."""
+    setup = _setup(job)
+    _check_libraries(job, setup.libraries)
+    worker = _take_worker(job, setup)
+    try:
+        run = worker.run(job, delivered or {})
+    except BaseException:
+        worker.stop()
+        raise
+    finally:
         with _lock:
-            _idle.append(worker)
-        try:
-            run = Run(*json.loads((folder / "run").read_bytes()))
-        except (OSError, ValueError):
-            if not status and hasattr(os, "fork"):
-                raise GraderError("The process that runs the reference was stopped. Run this again.") from None
-            return _post_mortem(job, folder / "trace", status)
-    anchor = Path(job.path).anchor
-    inputs = {path.replace(f"{root}{os.sep}", anchor): known for path, known in run.inputs.items()}
-    return run._replace(inputs=inputs, error=run.error.replace(str(root), ""))
+            del _busy[worker]
+    with _lock:
+        _idle.append(worker)
+    return run
 
 
-def _check_libraries(job: Job) -> None:
-    here = installed()
-    wanted = (job.libraries or {}).items()
-    if other := [f"{name} {here.get(name, 'missing')}, not {v}" for name, v in wanted if here.get(name) != v]:
+def _take_worker(job: Job, setup: _Setup) -> _WorkerHandle:
+    """One is started if none is free, so that no bank ever waits for another's runs."""
+    with _lock:
+        unwanted = [each for each in _idle if each.setup != setup][:-_MOST_SPARE]
+        unwanted += [each for each in _idle if not each.is_alive]
+        _idle[:] = [each for each in _idle if each not in unwanted]
+        fitting = [each for each in _idle if each.setup == setup and each.hash_seed != job.avoid_hash_seed]
+        if fitting:
+            worker = max(fitting, key=lambda each: each.reference == job.path)
+            _idle.remove(worker)
+        else:
+            worker = _WorkerHandle(setup)
+        _busy[worker] = job
+    for each in unwanted:
+        each.stop()
+    return worker
+
+
+def _setup(job: Job) -> _Setup:
+    return _Setup(_imports(job.texts[0]), installed(), can_fork())
+
+
+def _check_libraries(job: Job, here: dict[str, str]) -> None:
+    differences = [
+        f"{name} {here.get(name, 'missing')}, not {version}"
+        for name, version in (job.libraries or {}).items()
+        if here.get(name) != version
+    ]
+    if differences:
         raise GraderError(
-            f"The worker on {socket.gethostname()} is refused: it has {'; '.join(other)}. "
+            f"The worker on {socket.gethostname()} is refused: it has {'; '.join(differences)}. "
             "Other versions can give another key. Install the same ones on every worker."
         )
-
-
-def _unpack(job: Job, root: Path) -> Job:
-    """Lay the files out under `root` as they lie in the course, so that relative paths still hold."""
-
-    def moved(path: str) -> Path:
-        return root.joinpath(*Path(path).parts[1:])
-
-    for path, content in {os.path.dirname(job.path): None, **(job.bundle or {})}.items():
-        (moved(path) if content is None else moved(path).parent).mkdir(parents=True, exist_ok=True)
-        if content is not None:
-            moved(path).write_bytes(content)
-    data = {name: (str(moved(path)), literal) for name, (path, literal) in job.data.items()}
-    return job._replace(path=str(moved(job.path)), data=data, bundle=None)
-
-
-def _post_mortem(job: Job, trace: Path, status: str) -> Run:
-    text = trace.read_text(errors="replace") if trace.exists() else ""
-    line = re.search(
-        rf'{re.escape(Path(job.path).name.encode("ascii", "backslashreplace").decode())}", line (\d+)', text
-    )
-    if text.startswith("Timeout"):
-        error = f"It was still running after {job.time_limit:g} s. If it needs longer, raise 'time_limit:'."
-    else:
-        error = f"Its process ended early, with status {status or 'unknown'}."
-    return failed(error, int(line[1]) if line else None)
 
 
 @lru_cache(maxsize=8)
@@ -139,7 +196,7 @@ def _imports(source: str) -> tuple[str, ...]:
     if re.search(r"environ(\[.*\]\s*=|\.update|\.setdefault)", source):
         return ()
     try:
-        tree = ast.parse(source)
+        tree = parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
     names = ["sys"]

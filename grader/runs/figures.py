@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,10 +14,11 @@ MAX_SVG_BYTES = 80_000
 
 
 class Gallery:
-    def __init__(self, draw: bool) -> None:
+    def __init__(self, draw: bool, save: bool) -> None:
+        """With `save`, `savefig` also writes its file, which may be a handout."""
         self.figures: dict[str, str] = {}
         self.installed = False
-        self._draw = draw
+        self._draw, self._writes_files = draw, save
         self._urls: dict[Any, str] = {}
 
     def install(self) -> None:
@@ -26,8 +28,10 @@ class Gallery:
         self._pyplot: Any = pyplot
         self._save, self._close = Figure.savefig, pyplot.close
 
-        def savefig(figure: Any, fname: Any, *_: Any, **__: Any) -> None:
+        def savefig(figure: Any, fname: Any, *arguments: Any, **options: Any) -> None:
             self._keep(figure, Path(str(fname)).stem)
+            if self._writes_files:
+                self._save(figure, fname, *arguments, **options)
 
         def close(*arguments: Any, **options: Any) -> None:
             self._keep_open()
@@ -39,6 +43,9 @@ class Gallery:
         self.installed = True
 
     def flush(self) -> None:
+        """Keep the open figures and close them, as showing them would."""
+        if not self.installed and "matplotlib.pyplot" in sys.modules:
+            self.install()
         if self.installed:
             self._pyplot.close("all")
 

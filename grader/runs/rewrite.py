@@ -1,91 +1,61 @@
-"""The reference's syntax tree, made ready to run: parameters set, `seen()` wired in, plotting dropped."""
+"""The reference's syntax tree, made ready to run: parameters set, paths made private, plotting dropped."""
 
 import ast
+import os
 import re
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Callable
 
 from grader.errors import did_you_mean
-from grader.runs.edits import follow
-from grader.runs.job import Job
-from grader.runs.reference import CELL_BREAK
-
-RECORD, END_OF_CELL = "__seen__", "__end_of_cell__"
-
-
-class Misfit(Exception):
-    """The bank asks for something that the reference does not have."""
-
-    def __init__(self, message: str, *key: str) -> None:
-        super().__init__(message)
-        self.key = key
+from grader.runs.job import Job, Misfit
+from grader.runs.mentions import with_slashes
+from grader.runs.notebook import act_like_jupyter
+from grader.runs.seen import record_watched
+from grader.runs.syntax import HOOKS, assigned, names_in, parse, statement_at
 
 
-class Offsets:
-    """From the parser's lines and byte columns to places in the text."""
-
-    def __init__(self, source: str) -> None:
-        self.lines = source.split("\n")
-        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-
-    def _at(self, line: int, column: int) -> int:
-        return self.starts[line - 1] + len(self.lines[line - 1].encode()[:column].decode(errors="ignore"))
-
-    def __call__(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
-        return self._at(node.lineno, node.col_offset), self._at(node.end_lineno or 1, node.end_col_offset or 0)
-
-
-def watched(expression: str) -> list[str]:
-    """The texts inside an expression's calls of seen()."""
-    try:
-        nodes = ast.walk(ast.parse(expression.strip(), mode="eval"))
-    except SyntaxError:
-        return []
-    calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "seen"]
-    return [str(call.args[0].value) for call in calls if call.args and isinstance(call.args[0], ast.Constant)]
-
-
-def assigned(node: ast.AST) -> list[str]:
-    """The names that a statement binds."""
-    targets: list[ast.expr] = []
-    if isinstance(node, ast.Assign):
-        targets = node.targets
-    elif isinstance(node, ast.AugAssign | ast.For) or (isinstance(node, ast.AnnAssign) and node.value):
-        targets = [node.target]
-    names = (name for target in targets for name in ast.walk(target) if isinstance(name, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
-
-
-def rewrite(job: Job, edited: list[str]) -> tuple[ast.Module, list[str]]:
-    """The tree to run, and the watched texts that it records."""
-    tree = ast.parse(edited[0], job.path)
-    found = _watch(tree, job, edited)
+def rewrite(job: Job, edited: list[str], private: Callable[[str], str]) -> tuple[ast.Module, list[str]]:
+    """The tree to run, and the watched texts that it records. `private` gives the run's own copy of a path."""
+    tree = parse(edited[0], private(job.path))
+    recorded = record_watched(tree, job, edited)
     # A mistake that edits the assignment itself is a student who ignored their own value.
-    ignored = _reassigned(ast.parse(job.texts[0]), tree) if job.changes else set()
+    ignored = _reassigned(parse(job.texts[0]), tree) if job.changes else set()
     for name in job.variant.keys() - ignored:
         _set_parameter(tree, name, repr(job.variant[name]), "vary", job)
-    for name, (path, literal) in job.data.items():
-        if literal is None and name not in ignored:
-            _set_parameter(tree, name, repr(path), "data", job)
-        elif literal is not None and not _replace_literal(tree, literal, path) and not job.changes:
-            message = f"The reference has no string '{literal}'. Copy what stands between its quotes."
+    for name, data in job.data.items():
+        if data.replaces is None:
+            if name not in ignored:
+                _set_parameter(tree, name, repr(private(data.path)), "data", job)
+        elif not _replace_literal(tree, data.replaces, private(data.path)) and not job.changes:
+            message = f"The reference has no string '{data.replaces}'. Copy what stands between its quotes."
             raise Misfit(message, "data", name, "replaces")
-    if not job.draw:
+    if job.view.redirects:
+        _redirect_paths(tree, job.view.redirects, private)
+    if not job.draws:
         _drop_plotting(tree)
     if job.path.endswith(".ipynb"):
-        _mark_cells(tree, edited[0])
-    return ast.fix_missing_locations(tree), found
+        act_like_jupyter(tree, edited)
+    if recorded or job.path.endswith(".ipynb"):
+        _import_hooks(tree)
+    return ast.fix_missing_locations(tree), recorded
 
 
-def _statement(code: str, at: ast.stmt) -> ast.stmt:
-    statement = ast.parse(code).body[0]
-    for node in ast.walk(statement):
-        ast.copy_location(node, at)
-    return statement
+def _import_hooks(tree: ast.Module) -> None:
+    """In the script itself, since a process that it spawns imports it afresh."""
+    for index, node in enumerate(tree.body):
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if not is_docstring and getattr(node, "module", "") != "__future__":
+            tree.body.insert(index, statement_at(f"import grader.runs.hooks as {HOOKS}", node))
+            return
 
 
-def names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+def _redirect_paths(tree: ast.Module, redirects: dict[str, str], private: Callable[[str], str]) -> None:
+    """Point absolute paths at the run's own copy, where relative ones lead anyway."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            fixed_start = re.split("[*{%]", node.value)[0]
+            if target := redirects.get(with_slashes(fixed_start)):
+                separator = os.sep if fixed_start.endswith(("/", os.sep)) else ""
+                node.value = private(target) + separator + node.value.removeprefix(fixed_start)
 
 
 def _first_assignments(tree: ast.Module) -> dict[str, str]:
@@ -111,18 +81,18 @@ def _set_parameter(tree: ast.Module, name: str, code: str, section: str, job: Jo
         code = f"__import__('pathlib').Path({code})"
     # A notebook may repeat its first assignment. One that derives something from the name stays as it is.
     repeats = [node for node in places if ast.dump(node) == ast.dump(places[0])]
-    for node in places if not job.changes else ():
-        # Once the data has been read, its name is free for another path.
-        spent = section == "data" and any(
-            name in names_in(each) for each in body[body.index(places[0]) + 1 : body.index(node)]
-        )
-        if node not in repeats and node.value and not names_in(node.value) and not spent:
-            message = f"The reference later sets '{ast.unparse(node):.60}', which would undo this."
-            raise Misfit(f"{message} Remove or rename one of the assignments with 'edits:'.", section, name)
+    if not job.changes:
+        for node in places:
+            # Once the data has been read, its name is free for another path.
+            between = body[body.index(places[0]) + 1 : body.index(node)]
+            spent = section == "data" and any(name in names_in(each) for each in between)
+            if node not in repeats and node.value and not names_in(node.value) and not spent:
+                message = f"The reference later sets '{ast.unparse(node):.60}', which would undo this."
+                raise Misfit(f"{message} Remove or rename one of the assignments with 'edits:'.", section, name)
     for node in repeats:
         index = body.index(node)
         others = [node] if len(assigned(node)) > 1 else []
-        body[index : index + 1] = [*others, _statement(f"{name} = {code}", node)]
+        body[index : index + 1] = [*others, statement_at(f"{name} = {code}", node)]
 
 
 def _replace_literal(tree: ast.Module, literal: str, path: str) -> bool:
@@ -146,83 +116,7 @@ def _drop_plotting(tree: ast.Module) -> None:
     statements = {node.value: node for node in nodes if isinstance(node, ast.Expr)}
     calls = [call for call in statements if isinstance(call, ast.Call) and getattr(call.func, "value", None) in uses]
     # Any other use, such as `bar = plt.colorbar()`, may need what the skipped calls would have drawn.
-    for call in calls if len(calls) == len(uses) else ():
-        statements[call].value = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)], ast.Load())
-
-
-def _mark_cells(tree: ast.Module, source: str) -> None:
-    """Jupyter closes the figures at the end of each cell."""
-    breaks = [number for number, line in enumerate(source.split("\n"), 1) if line == CELL_BREAK]
-    body: list[ast.stmt] = []
-    for node in tree.body:
-        if body and not isinstance(node, ast.ImportFrom) and any(body[-1].lineno < n < node.lineno for n in breaks):
-            body.append(_statement(f"{END_OF_CELL}()", node))
-        body.append(node)
-    # Each cell may start with these, but a script only once.
-    tree.body = sorted(body, key=lambda node: getattr(node, "module", "") != "__future__")
-
-
-def _watch(tree: ast.Module, job: Job, edited: list[str]) -> list[str]:
-    texts = dict.fromkeys(text for expression in edited[1:] for text in watched(expression))
-    if not texts:
-        return []
-    original = ast.parse(job.texts[0])
-    before, after = Offsets(job.texts[0]), Offsets(edited[0])
-    bound = {name for node in ast.walk(original) for name in assigned(node)}
-    recorder = _Recorder({text.strip(): text for text in texts if text.strip() in bound})
-    found = list(recorder.names.values())
-    for text in (text for text in texts if text not in found):
-        for site in list(_occurrences(original, text)):
-            start, end = follow(*before(site), job.texts[0], job.changes)
-            # An edit may change the expression itself, so go by its place, and by its text only after that.
-            same_place = [
-                node
-                for node in _readable(tree)
-                if start <= (span := after(node))[0]
-                and span[1] <= end
-                and not (edited[0][start : span[0]] + edited[0][span[1] : end]).strip("() ")
-            ][:1]
-            inside = [node for node in _occurrences(tree, text) if start <= after(node)[0] < end]
-            for node in same_place or inside:
-                recorder.sites.setdefault(node, []).append(text)
-                found.append(text)
-    recorder.visit(tree)
-    return found
-
-
-def _readable(tree: ast.AST) -> Iterator[ast.expr]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-            yield node
-
-
-def _occurrences(tree: ast.AST, text: str) -> Iterator[ast.expr]:
-    try:
-        wanted = ast.parse(text.strip(), mode="eval").body
-    except SyntaxError:
+    if len(calls) != len(uses):
         return
-    shape = ast.dump(wanted)
-    yield from (node for node in _readable(tree) if type(node) is type(wanted) and ast.dump(node) == shape)
-
-
-class _Recorder(ast.NodeTransformer):
-    """Records an expression each time that it is evaluated, and a variable each time that it is assigned."""
-
-    def __init__(self, names: dict[str, str]) -> None:
-        self.names = names
-        self.sites: dict[ast.AST, list[str]] = {}
-
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
-        texts = dict.fromkeys(self.sites.get(node, ()))
-        self.generic_visit(node)
-        if isinstance(node, ast.expr):
-            for text in texts:
-                call = ast.Call(ast.Name(RECORD, ast.Load()), [ast.Constant(text), node], [])
-                node = ast.copy_location(call, node)
-        elif isinstance(node, ast.stmt):
-            names = [name for name in assigned(node) if name in self.names]
-            records = [_statement(f"{RECORD}({self.names[name]!r}, {name})", node) for name in names]
-            if not isinstance(node, ast.For):
-                return [node, *records]
-            node.body[:0] = records
-        return node
+    for call in calls:
+        statements[call].value = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)], ast.Load())

@@ -1,35 +1,50 @@
-"""Get runs from the cache, and hand the missing ones to an executor."""
+"""Get runs from the cache, and have the missing ones carried out."""
 
-import hashlib
-import json
 import os
-import re
+import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-from grader.files import cache_folder, digest, write_whole
-from grader.runs.job import Job, Run, failed, installed
+from grader.runs.cache import RunCache
+from grader.runs.edits import Splice
+from grader.runs.job import Failure, Job, Purpose, Run, failed
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-#: Raise it when the same job would give another run.
-RUN_FORMAT = 1
-OUT_OF_TIME = failed("There was no time left to run it.")
+OUT_OF_TIME = failed(Failure.SKIPPED, "There was no time left to run it.")
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Runaway(NamedTuple):
+    """A mistake that was stopped at a limit. It would be again in another variant, or paired with another mistake."""
+
+    job: Job
+    changes: frozenset[Splice]
+    run: Run
+
+    def dooms(self, job: Job) -> bool:
+        return (
+            job.purpose == Purpose.DIAGNOSIS
+            and self.changes.issubset(job.changes)
+            and set(self.job.wanted).issubset(job.wanted)
+            and (job.texts, job.view.digest) == (self.job.texts, self.job.view.digest)
+            and job.time_limit <= self.job.time_limit
+            and job.memory_limit == self.job.memory_limit
+        )
+
+
 @dataclass
 class Runner:
+    """Says where and how runs of a reference are made. Threads that work at the same time need one each."""
+
     #: Elsewhere than on this machine's cores, such as `dask.distributed.Client.get_executor()`.
     executor: "Executor | None" = None
+    #: How many runs to make at a time on this machine. The default is one for each core.
     jobs: int | None = None
     #: Told how many runs are done, out of how many that the cache lacks.
     progress: Callable[[int, int], None] | None = None
@@ -37,104 +52,103 @@ class Runner:
     retry: bool = False
     #: How many runs were carried out, not found in the cache.
     executed: int = 0
+    _runaways: dict[str, _Runaway] = field(default_factory=dict, init=False, repr=False)
 
     def run(self, jobs: Sequence[Job], seconds: float | None = None) -> list[Run]:
-        """The first job is the unedited reference. It runs alone, here, and shows which files the rest need.
+        """A run for each job. The first must be the unedited reference: if it fails, the others are not tried.
 
-        If it fails, so do they. Any that has not started after `seconds` comes back as OUT_OF_TIME.
+        Any that has not finished after `seconds` comes back as OUT_OF_TIME.
         """
-        folder, versions = cache_folder("runs"), installed()
-        files = [folder / f"{_name(job)}.json" for job in jobs]
-        runs = {file: run for file, job in zip(files, jobs, strict=True) if (run := self._load(file, job, versions))}
-        missing = {file: job for file, job in zip(files, jobs, strict=True) if file not in runs}
-        if missing:
-            self._execute(missing, files[0], runs, seconds)
-        return [runs.get(file, runs[files[0]] if runs[files[0]].error else OUT_OF_TIME) for file in files]
+        batch = _Batch(self, jobs)
+        if batch.missing:
+            batch.carry_out(seconds)
+        first = batch.runs[batch.names[0]]
+        return [batch.runs.get(name, first if first.error else OUT_OF_TIME) for name in batch.names]
 
-    def _load(self, file: Path, job: Job, versions: dict[str, str]) -> Run | None:
-        with suppress(OSError, ValueError, TypeError):
-            time_limit, fields = json.loads(file.read_bytes())
-            run = Run(*fields)
-            if run.error and (self.retry or not job.changes or job.time_limit > time_limit):
-                return None
-            unchanged = all(digest(path) == known for path, known in run.inputs.items())
-            return run if unchanged and run.libraries.items() <= versions.items() else None
-        return None
 
-    def _execute(self, missing: dict[Path, Job], first: Path, runs: dict[Path, Run], seconds: float | None) -> None:
-        from concurrent.futures import ThreadPoolExecutor, as_completed
+class _Batch:
+    """One call of `Runner.run`. Jobs and runs go by their names in the cache."""
 
+    def __init__(self, runner: Runner, jobs: Sequence[Job]) -> None:
+        self._runner, self._cache = runner, RunCache(runner.retry)
+        self._first_job = jobs[0]
+        self.names = [self._cache.name(job) for job in jobs]
+        self.runs: dict[str, Run] = {}
+        self.missing: dict[str, Job] = {}
+        for name, job in zip(self.names, jobs, strict=True):
+            if run := self._cache.load(name, job):
+                self._note(name, job, run)
+            else:
+                self.missing[name] = job
+        self._skip_doomed()
+        self._total = len(self.missing)
+
+    def carry_out(self, seconds: float | None) -> None:
+        from grader.runs.dispatch import dispatcher
         from grader.runs.execute import execute, start_workers
 
-        total, jobs = len(missing), dict(missing)
-        width = min(self.jobs or cores(), total)
+        first_name, executor = self.names[0], self._runner.executor
+        width = min(self._runner.jobs or cores(), self._total)
+        self._report(0)
+        if not executor:
+            has_repeat = any(job.purpose == Purpose.REPEAT for job in self.missing.values())
+            start_workers(self._first_job, max(width, 2) if has_repeat else width)
+        if first_name in self.missing:
+            self._keep(first_name, execute(self._first_job))
+        if self.missing and not self.runs[first_name].error:
+            deadline = None if seconds is None else time.monotonic() + seconds
+            with dispatcher(executor, width, self._first_job.view) as dispatch:
+                dispatch.run(self._prepared(self._first_wave()), self._keep, deadline)
+                self._skip_doomed()
+                dispatch.run(self._prepared(list(self.missing)), self._keep, deadline)
+        self._report(self._total)
 
-        def keep(file: Path, run: Run) -> None:
-            if run.error and first in runs:
-                run = run._replace(inputs=runs[first].inputs | run.inputs, libraries=runs[first].libraries)
-            runs[file] = run
-            write_whole(file, json.dumps([missing.pop(file).time_limit, run]).encode())
-            self.executed += 1
-            report(total - len(missing), total)
+    def _first_wave(self) -> list[str]:
+        """All but the jobs that wait for another: a repeat for its original, and a mistake for its first trial."""
+        on_trial: set[Splice] = set()
+        waiting: set[str] = set()
+        for name, job in sorted(self.missing.items(), key=lambda item: len(item[1].changes)):
+            if job.purpose == Purpose.REPEAT and self._original(job) is None:
+                waiting.add(name)
+            elif job.purpose == Purpose.DIAGNOSIS:
+                if on_trial.intersection(job.changes):
+                    waiting.add(name)
+                else:
+                    on_trial.update(job.changes)
+        return [name for name in self.missing if name not in waiting]
 
-        report = self.progress or (lambda done, total: None)
-        report(0, total)
-        if not self.executor:
-            # Workers take turns, so with two, the second run has another hash seed and shows a reliance on set order.
-            start_workers(next(iter(jobs.values())).texts[0], max(width, min(total, 2)))
-        if first in jobs:
-            keep(first, execute(jobs.pop(first)))
-        if runs[first].error or not jobs:
-            return report(total, total)
-        # Runs that write files would trip over each other, and over the instructor's own output.
-        bundle = _bundle(runs[first]) if self.executor or runs[first].written else None
-        with ExitStack() as stack:
-            executor = self.executor or stack.enter_context(ThreadPoolExecutor(width))
-            futures = {
-                executor.submit(
-                    execute, job._replace(bundle=_with_named(bundle, job), libraries=runs[first].libraries)
-                ): file
-                for file, job in jobs.items()
-            }
-            for future in futures:
-                stack.callback(future.cancel)
-            with suppress(TimeoutError):
-                for future in as_completed(futures, seconds):
-                    keep(futures[future], future.result())
-        if missing:
-            report(total, total)
+    def _original(self, repeat: Job) -> Run | None:
+        return self.runs.get(self._cache.name(repeat._replace(purpose=Purpose.ANSWERS)))
 
+    def _prepared(self, names: list[str]) -> dict[str, Job]:
+        jobs = {}
+        for name in names:
+            job = self.missing[name]._replace(libraries=self.runs[self.names[0]].libraries)
+            # Under another hash seed, a reliance on the order of a set shows.
+            if job.purpose == Purpose.REPEAT and (original := self._original(job)):
+                job = job._replace(avoid_hash_seed=original.hash_seed)
+            jobs[name] = job
+        return jobs
 
-def _name(job: Job) -> str:
-    identity = [
-        RUN_FORMAT,
-        job.path,
-        _texts_digest(job.texts),
-        sorted(job.changes),
-        job.variant,
-        job.data,
-        job.draw,
-    ]
-    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    def _skip_doomed(self) -> None:
+        for runaway in self._runner._runaways.values():
+            for name in [name for name, job in self.missing.items() if runaway.dooms(job)]:
+                self.runs[name] = runaway.run
+                del self.missing[name]
 
+    def _note(self, name: str, job: Job, run: Run) -> None:
+        self.runs[name] = run
+        if run.failure == Failure.OVER_LIMIT and job.purpose == Purpose.DIAGNOSIS and job.changes:
+            self._runner._runaways[name] = _Runaway(job, frozenset(job.changes), run)
 
-@lru_cache(maxsize=8)
-def _texts_digest(texts: tuple[str, ...]) -> str:
-    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+    def _keep(self, name: str, run: Run) -> None:
+        job = self.missing.pop(name)
+        self._note(name, job, run)
+        self._cache.store(name, job, run)
+        self._runner.executed += 1
+        if self.missing:
+            self._report(self._total - len(self.missing))
 
-
-def _bundle(run: Run) -> dict[str, bytes | None]:
-    folders: dict[str, bytes | None] = dict.fromkeys(map(os.path.dirname, run.written))
-    present = (path for path in run.inputs if os.path.exists(path))
-    return folders | {path: None if os.path.isdir(path) else Path(path).read_bytes() for path in present}
-
-
-def _with_named(bundle: dict[str, bytes | None] | None, job: Job) -> dict[str, bytes | None] | None:
-    """Add the files that only this job's variant or edits name."""
-    if bundle is None:
-        return None
-    names = [*map(str, job.variant.values())]
-    names += [name for change in job.changes for name in re.split("[\"']", change.new)]
-    folders = {os.path.dirname(path) for path in (job.path, *bundle)}
-    paths = {os.path.normpath(os.path.join(folder, name)) for folder in folders for name in names}
-    return bundle | {path: Path(path).read_bytes() for path in paths - bundle.keys() if os.path.isfile(path)}
+    def _report(self, done: int) -> None:
+        if self._runner.progress:
+            self._runner.progress(done, self._total)

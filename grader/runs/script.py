@@ -1,93 +1,96 @@
 """One run of the reference. It has a process to itself, so it changes global state freely."""
 
+import ast
 import builtins
-import copy
+import errno
+import inspect
+import linecache
 import os
+import subprocess
 import sys
+import tempfile
+import time
 import traceback
-from collections.abc import Mapping
-from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from grader.files import digest
 from grader.records import Value
+from grader.runs import hooks
 from grader.runs.edits import apply
 from grader.runs.figures import Gallery
-from grader.runs.job import Job, Run
-from grader.runs.rewrite import END_OF_CELL, RECORD, Misfit, rewrite
-from grader.runs.watch import FileWatch
+from grader.runs.job import Failure, Job, Misfit, Purpose, Run
+from grader.runs.libraries import is_library
+from grader.runs.remember import remember_calls
+from grader.runs.rewrite import rewrite
+from grader.runs.slicing import keep_needed
+from grader.runs.values import plain_value
+from grader.runs.workspace import Workspace
 
-MAX_ITEMS = 10_000
+#: Far enough that the year, the month, the day, the weekday and the time of day all differ.
+_CLOCK_SHIFT_SECONDS = ((400 * 24 + 7) * 60 + 11) * 60 + 13
 
 
-def run_script(job: Job) -> Run:
+def run_script(job: Job, workspace: Workspace) -> Run:
     """`libraries` comes back as the names of the imported modules; the worker adds the versions."""
-    namespace = _become_main(job.path, job.texts[0])
-    watch, gallery = FileWatch(), Gallery(job.draw)
-    seen: dict[str, list[Any]] = {}
-    values: list[Value] = []
-
-    def record(text: str, value: Any) -> Any:
-        snapshot = value
-        with suppress(Exception):
-            snapshot = copy.copy(value)
-        seen[text].append(snapshot)
-        return value
-
-    def look_up(text: str) -> list[Any]:
-        if text not in seen:
-            raise Misfit(f"The reference has no expression '{text}'. Copy it from there into seen(\"...\").")
-        if not seen[text]:
-            raise Misfit(f"The reference has the expression '{text}', but never reaches it.")
-        return list(seen[text])
-
-    def outcome(error: BaseException | None = None, text: int = 0) -> Run:
-        inputs = watch.inputs()
-        modules = dict.fromkeys((name.partition(".")[0] for name in list(sys.modules)), "")
-        run = Run(values, gallery.figures, inputs, sorted(watch.written), modules)
-        if error is None:
-            return run
-        key = error.key if isinstance(error, Misfit) else ()
-        return run._replace(error=_describe(error, job.path), line=_line(error, job.path), text=text, key=key)
-
+    path = workspace.private(job.path)
+    preloaded = set(sys.modules)
+    namespace = _become_main(path, job.texts[0], workspace)
+    gallery = Gallery(draw=job.purpose == Purpose.REPEAT, save=job.purpose == Purpose.HANDOUTS)
     edited = apply(job.texts, job.changes)
+    values: list[Value] = []
+    text_index, error = 0, None
     try:
-        tree, found = rewrite(job, edited)
-        seen.update({text: [] for text in found})
-        for path, _ in job.data.values():
-            watch.note_tree(path)
-        watch.note_literals(tree)
-        if "matplotlib.pyplot" in sys.modules:
-            gallery.install()
-        namespace.update({RECORD: record, END_OF_CELL: gallery.flush})
-        watch.start()
-        try:
-            exec(compile(tree, job.path, "exec"), namespace)
-        except SystemExit as stop:
-            if stop.code:
-                raise
-        if "matplotlib.pyplot" in sys.modules and not gallery.installed:
-            gallery.install()
+        tree, recorded = rewrite(job, edited, workspace.private)
+        # Processes that the script spawns import it from disk. Tracebacks and `inspect` need the lines as written.
+        Path(path).write_text(ast.unparse(tree), encoding="utf-8")
+        linecache.cache[path] = (len(edited[0]), None, edited[0].splitlines(keepends=True), path)
+        if job.purpose == Purpose.DIAGNOSIS:
+            keep_needed(tree, [edited[index] for index in job.wanted], _edited_lines(job, edited[0]))
+            remember_calls(tree, edited[0], namespace, workspace.remembered)
+        elif job.purpose == Purpose.OTHER_DAY:
+            import time_machine
+
+            time_machine.travel(time.time() + _CLOCK_SHIFT_SECONDS).start()
         gallery.flush()
-    except BaseException as error:
-        return outcome(error)
-    for index, expression in enumerate(edited[1:], 1):
-        try:
-            scope = {**namespace, "seen": look_up} if "seen(" in expression else namespace
-            values.append(plain_value(eval(expression.strip(), scope)))
-        except BaseException as error:
-            return outcome(error, index)
-    return outcome()
+        hooks.after_each_cell.append(gallery.flush)
+        _execute(tree, path, namespace)
+        gallery.flush()
+        for text_index in job.wanted:
+            value = _evaluate(edited[text_index], namespace, recorded)
+            values.append(plain_value(value, job.units.get(text_index, "")))
+    except BaseException as raised:
+        error = raised
+
+    run = Run(
+        values=values,
+        figures=gallery.figures,
+        handouts={},
+        libraries=dict.fromkeys((name.partition(".")[0] for name in list(sys.modules)), ""),
+        outside_modules=_outside_modules(preloaded, workspace),
+    )
+    if error is None:
+        return run
+    return run._replace(
+        failure=Failure.KILLED if _is_the_machines_fault(error) else Failure.ERROR,
+        error=_describe(error, path),
+        line=_line(error, path),
+        text_index=text_index,
+        bank_key=error.bank_key if isinstance(error, Misfit) else (),
+    )
 
 
-def _become_main(path: str, source: str) -> dict[str, Any]:
+def _become_main(path: str, source: str, workspace: Workspace) -> dict[str, Any]:
+    """Set the process up as `python path` would, and return the script's namespace."""
     folder = os.path.dirname(path)
     os.chdir(folder)
     sys.path.insert(0, folder)
     sys.argv = [path]
     sys.dont_write_bytecode = True
+    tempfile.tempdir = str(workspace.temporary)
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), tempfile.tempdir), PWD=folder)
     # A forked child inherits NumPy's random state, which would make an unseeded reference look repeatable.
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
@@ -102,28 +105,49 @@ def _become_main(path: str, source: str) -> dict[str, Any]:
     return vars(main)
 
 
-def plain_value(value: Any) -> Value:
-    """NumPy, pandas and other containers as what JSON holds."""
-    if isinstance(value, Decimal | Fraction):
-        return float(value)
-    if getattr(value, "ndim", 0) == 2 and hasattr(value, "iterrows"):
-        value = dict(value.iterrows())
-    elif hasattr(value, "to_dict"):
-        value = value.to_dict()
-    elif str(getattr(value, "dtype", "")) in ("float16", "float32"):
-        # By its printed digits: widening 0.1 would give 0.10000000149.
-        return list(map(plain_value, value)) if value.ndim else float(str(value))
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, set | frozenset):
-        value = sorted(value, key=str)
-    if not hasattr(value, "__len__") or len(value) > MAX_ITEMS:
-        raise Misfit(f"It gives a {type(value).__name__}. An answer is a number, text or a short list of them.")
-    if isinstance(value, Mapping):
-        return {str(name): plain_value(item) for name, item in value.items()}
-    return list(map(plain_value, value))
+def _edited_lines(job: Job, edited_source: str) -> set[int]:
+    original = set(job.texts[0].split("\n"))
+    return {number for number, line in enumerate(edited_source.split("\n"), 1) if line not in original}
+
+
+def _execute(tree: ast.Module, path: str, namespace: dict[str, Any]) -> None:
+    code = compile(tree, path, "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    try:
+        if code.co_flags & inspect.CO_COROUTINE:
+            import asyncio
+
+            asyncio.run(eval(code, namespace))
+        else:
+            exec(code, namespace)
+    except SystemExit as stop:
+        if stop.code:
+            raise
+
+
+def _evaluate(expression: str, namespace: dict[str, Any], recorded: list[str]) -> Any:
+    def seen(text: str) -> list[Any]:
+        if text not in recorded:
+            raise Misfit(f"The reference has no expression '{text}'. Copy it from there into seen(\"...\").")
+        if not hooks.recorded[text]:
+            raise Misfit(f"The reference has the expression '{text}', but never reaches it.")
+        return list(hooks.recorded[text])
+
+    return eval(expression.strip(), {**namespace, "seen": seen} if "seen(" in expression else namespace)
+
+
+def _outside_modules(preloaded: set[str], workspace: Workspace) -> dict[str, str]:
+    imported = [module for name, module in list(sys.modules.items()) if name not in preloaded]
+    files = [vars(module).get("__file__") for module in imported if isinstance(module, ModuleType)]
+    private = str(workspace.root.parent)
+    return {file: digest(file) for file in files if file and not is_library(file) and not file.startswith(private)}
+
+
+def _is_the_machines_fault(error: BaseException) -> bool:
+    if isinstance(error, subprocess.CalledProcessError):
+        return error.returncode < 0  # A signal ended it.
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
+    return isinstance(error, MemoryError | BrokenExecutor | KeyboardInterrupt)
 
 
 def _describe(error: BaseException, path: str) -> str:

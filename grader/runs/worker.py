@@ -1,7 +1,10 @@
-"""A process that imports the reference's libraries once, and forks a fresh child for each run.
+"""A process that carries out jobs one at a time, each in a fresh child and in the worker's own copy of the files.
 
-multiprocessing's forkserver would do, but it imports the caller's main module again in each child, and
-cannot start inside a Dask worker.
+Where it can fork, it imports the reference's libraries once, ahead of all its runs. multiprocessing's forkserver would
+do that too, but it imports the caller's main module again in each child, and cannot start inside a Dask worker.
+
+It lives for as long as its standard input is open. However the grader ends, even by SIGKILL, the worker then kills the
+run and deletes its folder.
 """
 
 import faulthandler
@@ -12,73 +15,142 @@ import importlib.util
 import json
 import os
 import pickle
-import signal
+import queue
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
-from grader.runs.job import Job, installed, library_name
+from grader.runs.job import Failure, Job, Run, failed
+from grader.runs.libraries import installed, is_library, library_name
 from grader.runs.script import run_script
-from grader.runs.watch import is_library
+from grader.runs.supervise import RunProcess, can_fork, kill_family, kill_own_children
+from grader.runs.workspace import Workspace, remove
+
+_RUN_ALONE = (
+    "import sys; sys.path.append(sys.argv[1]); from grader.runs.worker import run_alone; run_alone(sys.argv[2])"
+)
 
 
-def serve(modules: list[str]) -> None:
-    """For each folder named on standard input, run the job in it and answer with the exit status."""
-    requests, replies = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w")
-    for descriptor in (0, 1):
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    ours = set(sys.modules)
-    _preload(modules)
+class Worker:
+    """For each byte on standard input it does the job in its folder. It answers with two lines: the run's process
+    id, and the Run as JSON."""
+
+    def __init__(self, folder: str, modules: list[str]) -> None:
+        self._folder, self._modules = Path(folder), modules
+        self._workspace = Workspace(self._folder)
+        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._running: RunProcess | None = None
+        #: Held while a run is being set up, so that the worker does not end halfway through that.
+        self._starting = threading.Lock()
+        # A run inherits the standard streams, and must neither read requests nor print among the replies.
+        self._input, self._replies = os.dup(0), os.fdopen(os.dup(1), "w")
+        for descriptor in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+
+    def serve(self) -> None:
+        own_modules = set(sys.modules)
+        threading.Thread(target=self._listen).start()
+        self._preload(self._modules)
+        versions = _versions_by_module(own_modules)
+        while self._requests.get():
+            run = self._carry_out(pickle.loads(self._workspace.job_file.read_bytes()))
+            # The run gives the names of the modules that it imported.
+            used = {name: version for module in run.libraries for name, version in versions.get(module, {}).items()}
+            self._reply(run._replace(libraries=used, hash_seed=int(os.environ["PYTHONHASHSEED"])))
+
+    def _reply(self, message: object) -> None:
+        with suppress(OSError):
+            print(json.dumps(message), file=self._replies, flush=True)
+
+    def _listen(self) -> None:
+        with suppress(OSError):
+            while request := os.read(self._input, 1):
+                self._requests.put(request)
+        self._starting.acquire()
+        try:
+            if self._running:
+                kill_family(self._running.pid)
+            remove(self._folder)
+        finally:
+            os._exit(0)
+
+    def _carry_out(self, job: Job) -> Run:
+        workspace = self._workspace
+        command = [sys.executable, "-P", "-c", _RUN_ALONE, str(Path(__file__).parents[2]), str(self._folder)]
+        try:
+            with self._starting:
+                matches_view = workspace.prepare(job.view)
+                self._running = RunProcess(job, workspace.trace_file, lambda: self._in_fork(job), command)
+        except OSError as error:
+            self._reply(None)
+            return failed(Failure.KILLED, f"Its files could not be copied to a temporary folder: {error.strerror}.")
+        self._reply(self._running.pid)
+        run = self._running.wait()
+        self._running = None
+        if run is None:
+            try:
+                run = Run(*json.loads(workspace.run_file.read_bytes()))
+            except (OSError, ValueError):
+                run = failed(Failure.KILLED, "Its process ended early, with status 0.")
+        # Libraries import more as they are used, and so do the reference's own modules. Do that once too.
+        if self._modules and workspace.imports_file.exists():
+            self._preload(workspace.imports_file.read_text().split())
+        return run._replace(
+            handouts={path: workspace.encoded(path) for path in job.handouts if workspace.was_written(path)},
+            matches_view=matches_view,
+            error=run.error.replace(str(workspace.root), ""),
+        )
+
+    def _in_fork(self, job: Job) -> NoReturn:
+        os.close(self._input)
+        self._replies.close()
+        _run_and_exit(job, self._workspace)
+
+    def _preload(self, modules: list[str]) -> None:
+        if not can_fork():
+            return
+        for name in modules:
+            with suppress(Exception):
+                spec = importlib.util.find_spec(name.partition(".")[0])
+                if spec and spec.origin and is_library(spec.origin):
+                    importlib.import_module(name)
+        gc.freeze()
+
+
+def _versions_by_module(ignored: set[str]) -> dict[str, dict[str, str]]:
+    """For each top-level module, the libraries that provide it, with their versions."""
     versions = installed()
-    libraries = {
+    by_module = {
         module: {name: versions[name] for name in map(library_name, names) if name in versions}
         for module, names in importlib.metadata.packages_distributions().items()
-        if module not in ours
+        if module not in ignored
     }
-    libraries["sys"] = {"python": versions["python"]}
-    for request in requests:
-        folder = Path(request.rstrip("\n"))
-        if not hasattr(os, "fork"):
-            _run(folder, libraries)
-        child = os.fork()
-        if child == 0:
-            os.setsid()
-            requests.close()
-            replies.close()
-            _run(folder, libraries)
-        try:
-            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        finally:
-            with suppress(OSError):
-                os.killpg(child, signal.SIGKILL)
-        # Libraries import more as they are used, and so do the reference's own modules. Do that once too.
-        late = folder / "imports"
-        if modules and late.exists():
-            _preload(late.read_text().split())
-        print(status, file=replies, flush=True)
+    return by_module | {"sys": {"python": versions["python"]}}
 
 
-def _preload(modules: list[str]) -> None:
-    for name in modules:
-        with suppress(Exception):
-            spec = importlib.util.find_spec(name.partition(".")[0])
-            if spec and spec.origin and is_library(spec.origin):
-                importlib.import_module(name)
-    gc.freeze()
+def run_alone(folder: str) -> NoReturn:
+    """The whole life of a run's process, where it is a new interpreter and not a fork."""
+    workspace = Workspace(Path(folder))
+    _run_and_exit(pickle.loads(workspace.job_file.read_bytes()), workspace)
 
 
-def _run(folder: Path, libraries: dict[str, dict[str, str]]) -> None:
+def _run_and_exit(job: Job, workspace: Workspace) -> NoReturn:
     try:
-        job: Job = pickle.loads((folder / "job").read_bytes())
-        with open(folder / "trace", "w") as trace, open(folder / "run", "w") as output:
-            # Its timer needs no interpreter lock, so it also ends a hang inside compiled code.
+        with open(workspace.trace_file, "w") as trace:
+            # Its timer needs no interpreter lock, so it also finds the line of a hang inside compiled code.
             faulthandler.enable(trace)
-            faulthandler.dump_traceback_later(job.time_limit, exit=True, file=trace)
-            before = set(sys.modules)
-            run = run_script(job)
-            if not job.changes and not run.error:
-                (folder / "imports").write_text(" ".join(name for name in list(sys.modules) if name not in before))
-            used = {name: v for module in run.libraries for name, v in libraries.get(module, {}).items()}
-            json.dump(run._replace(libraries=used), output)
+            faulthandler.dump_traceback_later(job.time_limit, file=trace)
+            preloaded, own_pid = set(sys.modules), os.getpid()
+            run = run_script(job, workspace)
+            # A reference that forks comes back here more than once.
+            if os.getpid() == own_pid:
+                if not job.changes and not run.error:
+                    workspace.imports_file.write_text(
+                        " ".join(each for each in [*sys.modules] if each not in preloaded)
+                    )
+                workspace.run_file.write_text(json.dumps(run))
+                kill_own_children()
     finally:
         os._exit(0)

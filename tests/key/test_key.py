@@ -120,9 +120,10 @@ def test_runs_share_no_state_and_leave_the_instructors_output_alone(desk):
         """
     mistakes = [{"id": f"m{n}", "replace": "str(10)", "with": f"str({n})"} for n in range(4)]
     one_question(desk, script, top=f"mistakes: {json.dumps(mistakes)}")
+    desk.write("result.txt", "the instructor's")
     key = Assignment("bank.yaml").key()
     assert [key.answers["x"], *(cause.values["x"] for cause in key.causes)] == [11, 1, 2, 3, 4]
-    assert desk.read("result.txt") == "10"
+    assert desk.read("result.txt") == "the instructor's"
     assert runs_needed() == 0
 
 
