@@ -31,7 +31,8 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
 
         keys = assignment.keys(bank.variants, "mistakes")
         keys = [assignment.marker(key).key for key in keys]
-        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, assignment.data.handouts())
+        handouts = assignment.key_set.all_handouts(bank.variants)
+        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, handouts)
     out.parent.mkdir(parents=True, exist_ok=True)
     write_whole(out, content)
     say(f"Wrote {out}.")

@@ -165,7 +165,8 @@ class Assignment:
             keys = self.keys(chosen)
             key = PracticeKey(list(map(self.marker, keys)))
             notes += dict.fromkeys(note for each in keys for note in each.failed_mistakes)
-        write_quiz(self.bank, chosen, out, key=key, handouts=self.data.handouts(), student=student or "", server=server)
+        handouts = self.key_set.all_handouts(chosen)
+        write_quiz(self.bank, chosen, out, key=key, handouts=handouts, student=student or "", server=server)
         return notes
 
     def report(self, result: Result, level: Level | None = None, *, text: bool = False) -> str:

@@ -29,14 +29,14 @@ _TYPES = {
 }
 
 
-def moodle_xml(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) -> tuple[bytes, list[str]]:
+def moodle_xml(bank: Bank, keys: Sequence[Key], all_handouts: Sequence[Mapping[str, Path]]) -> tuple[bytes, list[str]]:
     """The file, and what it could not hold."""
     flattener, quiz = Flattener(bank), Element("quiz")
     if bank.mistakes:
         flattener.note("Moodle sees one answer at a time, so causes are things to check, and pairs are left out.")
     if len(keys) > 1:
         flattener.note("Each variant is a category. Moodle cannot assign them by id: make a quiz for each group.")
-    for key in keys:
+    for key, handouts in zip(keys, all_handouts, strict=True):
         # In a category's path, a slash that is part of a name is doubled.
         path = (name.replace("/", "//") for name in ("$course$", "top", bank.title, in_words(key.variant)) if name)
         _text(SubElement(quiz, "question", type="category"), "category", "/".join(path))

@@ -17,13 +17,18 @@ from grader.records import Key
 _FINEST = 1e-4
 
 
-def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) -> tuple[bytes, list[str]]:
+def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Sequence[Mapping[str, Path]]) -> tuple[bytes, list[str]]:
     """The package, and what it could not hold."""
     flattener, env, buffer = Flattener(bank), environment(bank), io.BytesIO()
     if bank.mistakes:
         flattener.note("Mistakes are left out: Canvas would accept their numbers as right.")
-    if handouts:
-        flattener.note(f"Files are not carried. Upload {', '.join(handouts)} to the course.")
+    varied = [name for name, path in handouts[0].items() if any(each[name] != path for each in handouts)]
+    if common := [name for name in handouts[0] if name not in varied]:
+        flattener.note(f"Files are not carried. Upload {', '.join(common)} to the course.")
+    if varied:
+        flattener.note(
+            f"Each variant has its own {', '.join(varied)}, under files/ in the zip. Attach it to that quiz."
+        )
     if len(keys) > 1:
         flattener.note("Each variant is a quiz of its own. Canvas cannot assign them by id: assign each to a group.")
     idents = []
@@ -32,7 +37,9 @@ def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Mapping[str, Path]) -> tu
         def add(name: str, template: str, **context: object) -> None:
             archive.writestr(name, printable(env.get_template(f"qti/{template}").render(context)))
 
-        for key in keys:
+        for key, files in zip(keys, handouts, strict=True):
+            for name in varied:
+                archive.write(files[name], f"files/{in_words(key.variant).replace('/', '_')}/{name}")
             items = list(flattener.items(key))
             for item in items:
                 if item.kind == "choice" and any(0 < option.credit < 1 for option in item.options):

@@ -59,7 +59,13 @@ class Quiz:
         assignment, student = self._assignment, self._student
         key = PracticeKey([assignment.marker(assignment.key(student))]) if self.bank.practice else None
         variants = key.variants if key else assignment.variants(student)
-        notes = [f"File: {shown(path)}" for path in assignment.data.handouts().values()]
+        handouts = assignment.key_set.all_handouts(variants)
+        notes = [
+            f"File: {shown(path)}"
+            if all(each[name] == path for each in handouts)
+            else f"Each student has their own {name}. To get yours, open the quiz with student='your id'."
+            for name, path in handouts[0].items()
+        ]
         if key:
             notes.append(f"To check from code, the questions' ids are, in order: {', '.join(self.bank.by_id)}.")
         page = QuizPage(self.bank, variants, file_urls={}, key=key, student=student or "", notes=notes)

@@ -36,6 +36,7 @@ class QuizPage:
         variants: Sequence[Variant],
         *,
         file_urls: Mapping[str, str],
+        variant_file_urls: Sequence[Mapping[str, str]] = (),
         key: PracticeKey | None = None,
         student: str = "",
         notes: Iterable[str] = (),
@@ -46,6 +47,7 @@ class QuizPage:
         self._env, self._bank, self._key = _environment(bank), bank, key
         self._variants, self._settings = variants, settings
         self._facts = {"file_urls": file_urls, "student": student, "notes": list(notes), "feedback_url": feedback_url}
+        self._variant_file_urls = variant_file_urls
 
     def html(self, script_url: str = "") -> str:
         """The whole page. It holds its own script, unless that has an address."""
@@ -75,6 +77,7 @@ class QuizPage:
                 key=self._key,
                 texts=texts,
                 level=level,
+                variant_file_urls=self._variant_file_urls,
                 variants=self._variants,
                 online="submit" in self._settings,
                 **self._facts,
@@ -134,7 +137,7 @@ def write_quiz(
     out: str | Path,
     *,
     key: PracticeKey | None,
-    handouts: Mapping[str, Path],
+    handouts: Sequence[Mapping[str, Path]],
     student: str = "",
     server: str = "",
 ) -> None:
@@ -143,14 +146,19 @@ def write_quiz(
         raise GraderError("This folder holds another command's output. Use another --out.", shown(folder.path))
     if server:
         _check_server(server, bank)
-    urls = {name: f"files/{quote(name)}" for name in handouts}
-    page = QuizPage(bank, variants, file_urls=urls, key=key, student=student, server=server)
+    places: dict[Path, str] = {}
+    for name in handouts[0]:
+        versions = dict.fromkeys(files[name] for files in handouts)
+        for number, path in enumerate(versions, 1):
+            places[path] = f"files/{name}" if len(versions) == 1 else f"files/{number}-{name}"
+    urls = [{name: quote(places[path]) for name, path in files.items()} for files in handouts]
+    page = QuizPage(bank, variants, file_urls=urls[0], variant_file_urls=urls, key=key, student=student, server=server)
     with folder.rewriting(quiz=bank.id):
         folder.write("index.html", page.html("quiz.js"))
         folder.write("quiz.js", _script(_environment(bank)))
         folder.write("content.js", page.content_script())
-        for name, path in handouts.items():
-            folder.write(f"files/{name}", path.read_bytes())
+        for path, place in places.items():
+            folder.write(place, path.read_bytes())
 
 
 def _check_server(server: str, bank: Bank) -> None:

@@ -35,9 +35,10 @@ class Texts:
     def inline(self, text: str) -> Markup:
         return self._text("span", self._prose.inline, text)
 
-    def each(self, htmls: Sequence[Markup]) -> Markup:
-        """For what comes from the key, and so is given for every variant."""
-        return htmls[0] if len(set(htmls)) == 1 else self._slot("div", htmls[0], by_variant(htmls))
+    def each(self, htmls: Sequence[Markup], wait: bool = False) -> Markup:
+        """For what is given for every variant. With `wait`, what differs shows only once the variant is known."""
+        first = Markup() if wait else htmls[0]
+        return htmls[0] if len(set(htmls)) == 1 else self._slot("div", first, by_variant(htmls))
 
     def _text(self, tag: str, render: Callable[[str, Variant], Markup], text: str) -> Markup:
         html = render(text, self._first)

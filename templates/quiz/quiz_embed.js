@@ -107,7 +107,12 @@ class QuizElement extends HTMLElement {
     sheet.replaceSync(content.css);
     root.adoptedStyleSheets = [sheet];
     root.innerHTML = content.html;
-    for (const link of root.querySelectorAll("a[download]")) link.href = new URL(link.getAttribute("href"), folder);
+    const resolveLinks = () => {
+      for (const link of root.querySelectorAll("a[download]")) link.href = new URL(link.getAttribute("href"), folder);
+    };
+    resolveLinks();
+    // Another variant may bring its own files.
+    new MutationObserver(resolveLinks).observe(root.firstElementChild, { childList: true, subtree: true });
     // A site's shortcuts, such as N for the next page, cannot see that the keys are typed into a field.
     for (const type of ["keydown", "keypress", "keyup"]) {
       root.addEventListener(type, (event) => event.target.matches("input, textarea") && event.stopPropagation(), { signal });
