@@ -52,8 +52,9 @@ class Key:
     causes: tuple[Cause, ...] = ()
     #: Figure name to `data:` URL.
     figures: dict[str, str] = field(default_factory=dict)
-    #: File to SHA-256, and library to version, of what the reference used.
+    #: The SHA-256 of the reference, and of each file that it could see.
     inputs: dict[str, str] = field(default_factory=dict)
+    #: The version of each library that it imported.
     libraries: dict[str, str] = field(default_factory=dict)
     #: One message for each mistake that was left out because its edit or its run failed.
     failed_mistakes: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ from support.paths import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 #: These pages assume a course from `grader init`. The rest assume this repository, or nothing.
-IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md")
+IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md", "references.md")
 #: CI is itself a run of `make`, and test_install.py runs the installation.
 RUN_ELSEWHERE = re.compile(r"(?m)^(make |python3 -m venv|pip install|\. \S+/activate).*")
 # A server runs until it is stopped, so start it in the background, and hand in a sheet for the later steps.

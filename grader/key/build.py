@@ -1,7 +1,6 @@
 """From runs to keys."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -15,7 +14,7 @@ from grader.records import Cause, Key, Value, Variant
 from grader.runs.edits import Splice, overlap
 from grader.runs.job import DataFile, Job, Purpose, Run
 from grader.runs.runner import Runner
-from grader.runs.view import View, real_path
+from grader.runs.view import real_path
 
 #: How much of a key to compute. Each includes those before it.
 Depth = Literal["answers", "figures", "mistakes"]
@@ -55,35 +54,35 @@ class KeyBuilder:
     def __init__(self, sources: Sources, runner: Runner) -> None:
         self.sources, self.runner = sources, runner
         self.bank, self.reference, self.texts = sources.bank, sources.reference, sources.texts
+        #: The modules that the right runs have imported from outside both the view and the libraries.
+        self.outside_modules: set[str] = set()
+        self._template: Job | None = None
 
-    @cached_property
-    def _data(self) -> dict[str, DataFile]:
-        paths = self.sources.data
-        return {name: DataFile(real_path(paths.path(name)), each.replaces) for name, each in self.bank.data.items()}
-
-    @cached_property
-    def _view(self) -> View:
-        return self.sources.view(each.path for each in self._data.values())
-
-    def refresh_view(self) -> None:
-        """Have the next jobs look at the files again. A download may have gone with the cache, for one."""
-        for name in ("_data", "_view"):
-            vars(self).pop(name, None)
-
-    def job(self, variant: Variant, changes: Sequence[Splice] = (), purpose: Purpose = Purpose.ANSWERS) -> Job:
-        return Job(
+    def refresh_view(self) -> Job:
+        """Look at the files again, and return the job that later ones are made from."""
+        data = {
+            name: DataFile(real_path(self.sources.data.path(name)), source.replaces)
+            for name, source in self.bank.data.items()
+        }
+        view = self.sources.view(each.path for each in data.values())
+        self._template = Job(
             path=self.sources.path,
             texts=self.texts,
-            changes=tuple(changes),
-            variant=dict(variant),
-            data=self._data,
-            view=self._view,
-            purpose=purpose,
+            changes=(),
+            variant={},
+            data=data,
+            view=view,
+            purpose=Purpose.ANSWERS,
             time_limit=self.bank.time_limit,
             memory_limit=self.bank.memory_limit,
             wanted=tuple(range(1, len(self.texts))),
-            units=self.sources.units(self._view),
+            units=self.sources.units(view),
         )
+        return self._template
+
+    def job(self, variant: Variant, changes: Sequence[Splice] = (), purpose: Purpose = Purpose.ANSWERS) -> Job:
+        template = self._template or self.refresh_view()
+        return template._replace(variant=dict(variant), changes=tuple(changes), purpose=purpose)
 
     def try_changes(
         self,
@@ -132,8 +131,10 @@ class KeyBuilder:
             if len(variants) == 1 or self.runner.run([self.job(variants[1])])[0].error:
                 raise own
             return [own, *self.build(variants[1:], depth)]
-        inputs = {path: content.sha256 for path, content in self._view.files.items()}
+        inputs = {path: content.sha256 for path, content in jobs[0].view.files.items()}
         inputs[self.sources.path] = digest(self.sources.path)
+        inputs |= runs[0].outside_modules
+        self.outside_modules.update(runs[0].outside_modules)
         remaining = iter(runs)
         keys: list[Key | GraderError] = []
         for variant, plan in zip(variants, plans, strict=True):

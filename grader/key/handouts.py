@@ -6,7 +6,6 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
-from functools import cached_property
 from pathlib import Path
 
 from grader.bank import Bank
@@ -15,7 +14,6 @@ from grader.errors import GraderError
 from grader.files import writable_folder, write_whole
 from grader.key.build import KeyBuilder
 from grader.key.data import DataFiles
-from grader.key.sources import Sources
 from grader.records import Variant
 from grader.runs.job import Purpose
 from grader.runs.mentions import find_mentions
@@ -34,20 +32,17 @@ _PATH_CALL = re.compile(r"Path|str|join|resolve|abspath|expanduser|format")
 
 
 class Handouts:
-    def __init__(
-        self,
-        bank: Bank,
-        data: DataFiles,
-        sources: Callable[[], Sources | None],
-        builder: Callable[[], KeyBuilder | None],
-    ) -> None:
-        """`sources` and `builder` are called only if needed: a quiz may be shown while its reference is broken."""
-        self._bank, self._data, self._sources, self._builder = bank, data, sources, builder
+    def __init__(self, bank: Bank, data: DataFiles, builder: Callable[[], KeyBuilder | None]) -> None:
+        """`builder` is called only if needed, since a quiz may be shown while its reference is broken."""
+        self._bank, self._data, self._builder = bank, data, builder
         self._by_variant: dict[str, dict[str, Path]] = {}
+        self._need_a_run: bool | None = None
 
     def of(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
         listed = self._data.handouts()
-        if not self._may_be_written:
+        if self._need_a_run is None:
+            self._need_a_run = self._may_be_written(listed)
+        if not self._need_a_run:
             return [self._checked(listed)] * len(variants)
         lacking = [variant for variant in variants if not self._is_at_hand(variant)]
         if lacking:
@@ -77,21 +72,21 @@ class Handouts:
                 )
         return files
 
-    @cached_property
-    def _may_be_written(self) -> bool:
+    def _may_be_written(self, listed: dict[str, Path]) -> bool:
         """Whether it takes a run to tell what the handouts are."""
-        listed = self._data.handouts()
         if self._bank.reference is None or not listed:
             return False
         if not all(path.exists() for path in listed.values()):
             return True
         try:
-            sources = self._sources()
+            builder = self._builder()
         except GraderError:
+            # The reference cannot even be read. A file that it may have written would be another variant's.
             if len(self._bank.variants) > 1 and self._bank.reference.is_file():
                 raise
             return False
-        assert sources
+        assert builder
+        sources = builder.sources
         variables = {name for name, path in self._data.local_paths().items() if Path(path).name in listed}
         file_names = {*listed, *filter(None, (self._bank.data[name].replaces for name in variables))}
         # A varied name may hold a handout's name.

@@ -1,7 +1,7 @@
 """A bank's keys: one for each variant, each built when it is first needed and only as far as it is needed."""
 
+import threading
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from grader.bank import Bank
@@ -25,23 +25,22 @@ class Keys:
         self.data = DataFiles(bank, data)
         self._built: dict[str, Key] = {variant_name(key.variant): key for key in ready}
         self._depths: dict[str, Depth] = dict.fromkeys(self._built, "mistakes")
-        self._handouts = Handouts(bank, self.data, lambda: self._sources, lambda: self.builder)
+        self._handouts = Handouts(bank, self.data, lambda: self.builder)
         named = [bank.reference, *self.data.local_paths().values()]
         self._stamps = {str(path): stamp(path) for path in named if path}
+        self._builder: KeyBuilder | None = None
         self._watch: ViewWatch | None = None
+        self._opening = threading.Lock()
 
-    @cached_property
-    def _sources(self) -> Sources | None:
-        if self._bank.reference is None:
-            return None
-        sources = Sources(self._bank, self._bank.reference, self.data)
-        self._watch = ViewWatch(sources)
-        return sources
-
-    @cached_property
+    @property
     def builder(self) -> KeyBuilder | None:
-        """What runs the reference. None for a bank that has none."""
-        return KeyBuilder(self._sources, self._runner) if self._sources else None
+        """What runs the reference, which is read only now. None for a bank that has none."""
+        with self._opening:
+            if self._builder is None and self._bank.reference:
+                sources = Sources(self._bank, self._bank.reference, self.data)
+                self._watch = ViewWatch(sources)
+                self._builder = KeyBuilder(sources, self._runner)
+        return self._builder
 
     def get(self, variants: Sequence[Variant], depth: Depth) -> list[Key]:
         """Each variant's key, built at least to this depth."""
@@ -67,7 +66,7 @@ class Keys:
         harmless edits. It does not depend on libraries, the date, where the course lies, wording, tolerances, limits,
         a notebook's outputs, the other mistakes, or answers that the bank writes out.
         """
-        return self._sources.digest() if self._sources else text_digest(None)
+        return self.builder.sources.digest() if self.builder else text_digest(None)
 
     def are_stale(self) -> bool:
         """Whether a file that the keys come from has changed since they were opened."""
@@ -86,3 +85,4 @@ class Keys:
             if isinstance(key, GraderError):
                 raise key
             self._built[name], self._depths[name] = key, depth
+        self._stamps = {path: stamp(path) for path in self.builder.outside_modules} | self._stamps

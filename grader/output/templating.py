@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from pickle import UnpicklingError
 from urllib.parse import unquote
 
 from jinja2 import (
@@ -66,7 +67,7 @@ class _BytecodeCache(FileSystemBytecodeCache):
     """A template that cannot be cached is compiled again."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, EOFError):
+        with suppress(OSError, EOFError, UnpicklingError):
             super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:

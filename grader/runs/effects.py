@@ -4,8 +4,10 @@ Every doubt is settled the safe way: a statement that does something unknown is 
 """
 
 import ast
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 
 from grader.runs import known_calls as known
 from grader.runs.syntax import HOOKS, assigned, called_name, names_in
@@ -63,8 +65,10 @@ class Analysis:
         foreign = {name for name, origin in self._imported.items() if origin.split(".")[0] not in known.KNOWN_PACKAGES}
         # Which statements have drawn random numbers matters only once something has set or made a generator.
         reached = [*self._imported.values(), *(node.attr for node in nodes if isinstance(node, ast.Attribute))]
-        self._draws_matter = bool(foreign) or any("random" in name for name in reached)
+        may_seed = any(self._imported[name].split(".")[0] not in sys.stdlib_module_names for name in foreign)
+        self._draws_matter = may_seed or any("random" in name for name in reached)
 
+        self._returns: dict[str, set[str]] = {}
         self._groups: dict[str, set[str]] = {}
         self._join([UNKNOWN, *foreign, *(self._own_names & self._imported.keys())])
         #: Names whose objects unknown code may have kept, and may look at later.
@@ -139,7 +143,7 @@ class Analysis:
         root_name = root.id if isinstance(root, ast.Name) else ""
         if root_name == HOOKS:
             return {"record": "<record>", "end_of_cell": "print"}.get(name)
-        if root is call.func and name in self._functions:
+        if root is call.func and name in self._functions and all(each.arg for each in call.keywords):
             return "<own function>"
         if any(each.arg is None or each.arg in known.WRITING_KEYWORDS for each in call.keywords):
             return None
@@ -150,7 +154,7 @@ class Analysis:
                 return None
             if root is call.func:
                 name = origin.rpartition(".")[2]
-            may_write = origin.startswith("numpy") and len(call.args) > known.MOST_ARGUMENTS.get(name, 2)
+            may_write = origin.startswith("numpy") and len(call.args) > known.MOST_ARGUMENTS.get(name, inf)
             if may_write or name in known.CHANGE_OWNER:
                 return None
             if origin.startswith("sklearn") and (name[:1].isupper() or name == "make_pipeline"):
@@ -178,12 +182,10 @@ class Analysis:
             self._flow([node.optional_vars], {UNKNOWN, *self._sources(node.context_expr)})
         elif isinstance(node, ast.FunctionDef) and self._functions.get(node.name) is node:
             defaults = [each for each in (*node.args.defaults, *node.args.kw_defaults) if each]
-            self._join([*_parameters(node), *self._all_sources(defaults)])
-            for inner in ast.walk(node):
-                if isinstance(inner, ast.Return) and inner.value:
-                    self._join([f"<result of {node.name}>", *self._sources(inner.value)])
-                elif isinstance(inner, ast.Yield | ast.YieldFrom):
-                    self._join([f"<result of {node.name}>", UNKNOWN])
+            if not all(isinstance(each, ast.Constant) for each in defaults):
+                # A default lives on from one call to the next.
+                self.escaped.update(_parameters(node))
+                self._join([*_parameters(node), *self._all_sources(defaults)])
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             self._join([UNKNOWN, node.name, *names_in(node) - self._imported.keys()])
         elif isinstance(node, ast.Call):
@@ -202,12 +204,21 @@ class Analysis:
             self._join(passed)
         elif name == "<record>":
             self._join([recording(ast.literal_eval(call.args[0])), *passed])
+        if name == "<own function>":
+            function = self._functions[called_name(call)]
+            by_position = [each.arg for each in function.args.args]
+            is_plain = len(by_position) == len(_parameters(function))
+            if is_plain and not any(isinstance(each, ast.Starred) for each in call.args):
+                given = dict(zip(by_position, call.args, strict=False)) | {k.arg or "": k.value for k in call.keywords}
+                for parameter, argument in given.items():
+                    self._join([parameter, *self._sources(argument)])
+                return
         # A function that is called here, or handed to this call, may be given any of the arguments.
         for part in (call.func, *arguments):
-            function = self._functions.get(part.id) if isinstance(part, ast.Name) else part
-            if isinstance(function, ast.FunctionDef | ast.Lambda) and _parameters(function):
+            callee = self._functions.get(part.id) if isinstance(part, ast.Name) else part
+            if isinstance(callee, ast.FunctionDef | ast.Lambda) and _parameters(callee):
                 others = self._all_sources([each for each in (*owner, *arguments) if each is not part])
-                self._join([*_parameters(function), *others])
+                self._join([*_parameters(callee), *others])
 
     def _flow(self, targets: list[ast.expr], sources: set[str]) -> None:
         if sources or len(targets) > 1:
@@ -215,6 +226,15 @@ class Analysis:
 
     def _all_sources(self, nodes: Iterable[ast.AST]) -> set[str]:
         return {name for node in nodes for name in self._sources(node)}
+
+    def _returned(self, function: str) -> set[str]:
+        """As `_sources`, for what one of the script's own functions returns."""
+        if function not in self._returns:
+            self._returns[function] = {UNKNOWN}  # This stays for a generator, and answers a recursive call.
+            nodes = list(ast.walk(self._functions[function]))
+            if not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
+                self._returns[function] = self._all_sources(node for node in nodes if isinstance(node, ast.Return))
+        return set(self._returns[function])
 
     def _items(self, node: ast.expr) -> set[str]:
         """As `_sources`, for an expression that is read to its end on the spot, so that being lazy does no harm."""
@@ -226,7 +246,7 @@ class Analysis:
         if isinstance(node, ast.Lambda):
             return self._sources(node.body)
         if isinstance(node, ast.Name) and node.id in self._functions:
-            return {f"<result of {node.id}>"}
+            return self._returned(node.id)
         return self._sources(node)
 
     def _sources(self, node: ast.AST) -> set[str]:
@@ -253,7 +273,7 @@ class Analysis:
         if name in known.GIVE_NEW:
             return set()
         if name == "<own function>":
-            return {f"<result of {called_name(node)}>"}
+            return self._returned(called_name(node))
         if name in known.LAZY:
             return {UNKNOWN, *self._items(node)}
         if name == "<estimator>":

@@ -36,6 +36,7 @@ _START = (
 )
 #: Idle workers that are kept for other references than the one at hand.
 _MOST_SPARE = 4
+_CLEAN_UP_SECONDS = 10
 
 
 class _Setup(NamedTuple):
@@ -52,10 +53,10 @@ class _WorkerHandle:
         self.hash_seed = 1 + secrets.randbelow(2**32 - 1)
         #: The reference of its last job, whose files it has a copy of.
         self.reference = ""
-        self._folder = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
-        self._workspace = Workspace(self._folder)
+        self.folder = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+        self._workspace = Workspace(self.folder)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), str(self._folder), *setup.modules],
+            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), str(self.folder), *setup.modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -67,7 +68,7 @@ class _WorkerHandle:
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None and self._folder.is_dir()
+        return self._process.poll() is None and self.folder.is_dir()
 
     def run(self, job: Job, delivered: Mapping[str, bytes]) -> Run:
         assert self._process.stdin and self._process.stdout
@@ -98,10 +99,13 @@ class _WorkerHandle:
     def stop(self) -> None:
         assert self._process.stdout
         self.hang_up()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_CLEAN_UP_SECONDS)
+        self._process.kill()
         self._process.wait()
         self._process.stdout.close()
         with suppress(OSError):
-            remove(self._folder)
+            remove(self.folder)
 
 
 _idle: list[_WorkerHandle] = []
@@ -142,8 +146,10 @@ def execute(job: Job, delivered: Mapping[str, bytes] | None = None) -> Run:
     setup = _setup(job)
     _check_libraries(job, setup.libraries)
     worker = _take_worker(job, setup)
+    with _lock:
+        others = tuple(str(each.folder) for each in (*_idle, *_busy) if each is not worker and each.setup == setup)
     try:
-        run = worker.run(job, delivered or {})
+        run = worker.run(job._replace(other_workers=others), delivered or {})
     except BaseException:
         worker.stop()
         raise
@@ -163,7 +169,7 @@ def _take_worker(job: Job, setup: _Setup) -> _WorkerHandle:
         _idle[:] = [each for each in _idle if each not in unwanted]
         fitting = [each for each in _idle if each.setup == setup and each.hash_seed != job.avoid_hash_seed]
         if fitting:
-            worker = max(fitting, key=lambda each: each.reference == job.path)
+            worker = max(reversed(fitting), key=lambda each: each.reference == job.path)
             _idle.remove(worker)
         else:
             worker = _WorkerHandle(setup)

@@ -62,6 +62,8 @@ class Job(NamedTuple):
     avoid_hash_seed: int | None = None
     #: The versions that the machine must have.
     libraries: dict[str, str] | None = None
+    #: The folders of the machine's other workers, whose remembered calls it may use too.
+    other_workers: tuple[str, ...] = ()
 
     @property
     def draws(self) -> bool:

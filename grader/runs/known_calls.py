@@ -47,4 +47,8 @@ MAY_DRAW = _words(
 #: With one of these keywords, a call may write into an argument.
 WRITING_KEYWORDS = _words("copy copy_X copy_x file inplace out overwrite_input")
 #: NumPy's functions take the array to write into as a further argument, so calls with more than these are unknown.
-MOST_ARGUMENTS = dict.fromkeys(_words("abs ceil exp expm1 floor isnan log log10 log1p log2 sqrt"), 1)
+MOST_ARGUMENTS = {
+    **dict.fromkeys(_words("abs ceil exp expm1 floor isnan log log10 log1p log2 sqrt"), 1),
+    **dict.fromkeys(_words("all any argmax argmin concatenate dot max maximum median min minimum round"), 2),
+    **dict.fromkeys(_words("clip cumsum mean percentile quantile std sum var"), 3),
+}

@@ -20,9 +20,12 @@ _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
 #: A log or a result is no input, though it may be there from the last time.
 _OPENED_TO_WRITE = re.compile(r"""\bopen\(\s*r?["'](?:/|\w:)[^"'\n]*["']\s*,\s*(?:mode\s*=\s*)?["'][wa]b?["']""")
 
-_LISTS = re.compile(r"\b(?:listdir|scandir|iterdir|walk|rglob)\b")
-_OWN_FOLDER = re.compile(r"\b(?:getcwd|cwd|curdir|__file__)\b|\b(?:Path|listdir|scandir)\(\s*\)")
-_DOT_AS_PATH = re.compile(r"""(?<!split)(?<!replace)(?<!strip)(?<!join)(?<!partition)(?:\(|= )["']\./?["']""")
+_LISTS = re.compile(r"\b(?:listdir|scandir|iterdir|rglob)\b|\.walk\(|\bos import .*\bwalk\b")
+_GLOBS = re.compile(r"\b[ir]?glob\b")
+_OWN_FOLDER = re.compile(r"""\b(?:getcwd|cwd|curdir|__file__)\b|\b(?:Path|listdir|scandir)\(\s*\)|["']\./?["']""")
+#: A call such as dataset(".") may read the whole folder. String methods, and calls that only make a path, do not.
+_CALL_WITH_DOT = re.compile(r"""(\w+)\(\s*["']\./?["']""")
+_READ_NO_FOLDER = {*dir(str), "Path", "abspath", "append", "chdir", "print", "realpath", "write"}
 _UP = re.compile(r"""["']\.\./?["']|\b(?:pardir|parents)\b""")
 
 
@@ -60,14 +63,16 @@ def find_mentions(text: str) -> Mentions:
     for names in _IMPORT.findall(text):
         found.paths.update(re.findall(r"\w+", names))
     found.paths = {path for path in map(_without_unknown_start, found.paths) if _says_enough(path)}
-    if "glob" in text:
+    if _GLOBS.search(text):
         # A pattern that is written as one counts however little it says.
         patterns = [match["body"] for match in _QUOTED.finditer(text) if re.search("[*?]", match["body"])]
         found.paths.update(_HOLE.sub("*", with_slashes(each)) for each in patterns if not each.startswith(("{", "/")))
         found.paths.update(_without_unknown_start(_HOLE.sub("*", each)) for each in patterns if each.startswith("{"))
 
     found.lists_a_folder = bool(_LISTS.search(text))
-    if _DOT_AS_PATH.search(text) or (found.lists_a_folder and (_OWN_FOLDER.search(text) or _UP.search(text))):
+    if found.lists_a_folder and (_OWN_FOLDER.search(text) or _UP.search(text)):
+        found.lists_own_folder = True
+    if not _READ_NO_FOLDER.issuperset(_CALL_WITH_DOT.findall(text)):
         found.lists_own_folder = True
     steps_up = len(re.findall(r"\b(?:parent|dirname)\b", text))
     if "__file__" in text:

@@ -86,7 +86,8 @@ def act_like_jupyter(tree: ast.Module, texts: list[str]) -> None:
     """Mark where each cell ends, and keep its result in `_`. `texts` are the script, then the expressions."""
     source = texts[0]
     breaks = [number for number, line in enumerate(source.split("\n"), 1) if line == CELL_BREAK]
-    uses_results = any(re.search(r"(?<![\w.])_{1,3}(?!\w)", text) for text in texts)
+    read = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+    uses_results = any(re.search(r"\b_{1,3}\b", text) for text in (*read, *texts[1:]))
     span = Offsets(source)
     body: list[ast.stmt] = []
     for node, following in zip(tree.body, [*tree.body[1:], None], strict=False):

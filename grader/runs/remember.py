@@ -7,6 +7,7 @@ to change none of its arguments, and to share no memory with them: replaying it 
 
 import ast
 import hashlib
+import inspect
 import io
 import os
 import pickle
@@ -21,6 +22,8 @@ from pathlib import Path
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
+import xxhash
+
 from grader.files import write_whole
 from grader.runs.syntax import called_name
 
@@ -32,7 +35,10 @@ _WORTH_REMEMBERING = re.compile(
 _PANDAS_FUNCTIONS = ("read_csv", "read_excel", "to_dict")
 _PURE_MODULES = ("sklearn.metrics.", "sklearn.model_selection.")
 #: An object from anywhere else may have behaviour or state that its pickle does not show.
-_KNOWN_PACKAGES = {"builtins", "collections", "copyreg", "datetime", "numpy", "pandas", "pyarrow", "scipy", "sklearn"}
+_KNOWN_PACKAGES = {
+    *("builtins", "collections", "copyreg", "datetime", "functools"),
+    *("numpy", "pandas", "pyarrow", "scipy", "sklearn"),
+}
 _MOST_BYTES_EACH = 50 * 10**6
 _MOST_ENTRIES, _MOST_BYTES = 100_000, 10**9
 #: An unseeded script may start from any state. From the same one, its calls can be looked up.
@@ -40,6 +46,7 @@ _ARBITRARY_SEED = 2_718_281_828
 
 #: None in a process that the script has spawned, where nothing is remembered.
 _folder: Path | None = None
+_other_folders: list[Path] = []
 
 
 class _Unsuitable(Exception):
@@ -55,13 +62,14 @@ class _Outcome(NamedTuple):
     random_state: Any
 
 
-def remember_calls(tree: ast.Module, source: str, namespace: dict[str, Any], folder: Path) -> None:
-    """Have the script's calls of such functions go through the results in `folder`."""
+def remember_calls(tree: ast.Module, source: str, namespace: dict[str, Any], folder: Path, others: list[Path]) -> None:
+    """Have the script's calls keep their results in `folder`, and look for them there and in the `others`."""
     global _folder
     # pandas' options for behaviour, unlike those for display, can change what its functions return.
     if re.search(r"""(options\.|["'])future\.""", source):
         return
     _folder = folder
+    _other_folders[:] = others
     _make_room(folder)
     namespace[_WRAPPER] = remembered
     for node in list(ast.walk(tree)):
@@ -110,11 +118,10 @@ def _call(function: Callable[..., Any], identity: list[object], /, *arguments: A
     except Exception:
         return function(*arguments, **options)
     state_before = pickle.dumps(numpy.random.get_state(legacy=False))
-    for_any_state = _folder / inputs.digest
-    for_this_state = _folder / hashlib.sha256(inputs.digest.encode() + state_before).hexdigest()
-    for entry in (for_any_state, for_this_state):
-        if entry.exists():
-            return _replay(entry, inputs.estimators)
+    for_any_state = inputs.digest
+    for_this_state = xxhash.xxh3_128_hexdigest(inputs.digest.encode() + state_before)
+    if stored := _find(_folder, (for_any_state, for_this_state)):
+        return _replay(stored, inputs.estimators)
 
     python_state = random.getstate()
     result = function(*arguments, **options)
@@ -123,8 +130,16 @@ def _call(function: Callable[..., Any], identity: list[object], /, *arguments: A
     with suppress(Exception):
         if random.getstate() == python_state and inputs.are_unchanged():
             outcome = _outcome(result, inputs, state_after if drew else None)
-            _store(for_this_state if drew else for_any_state, outcome, inputs)
+            _store(_folder / (for_this_state if drew else for_any_state), outcome, inputs)
     return result
+
+
+def _find(own_folder: Path, names: tuple[str, ...]) -> bytes | None:
+    for folder in (own_folder, *_other_folders):
+        for name in names:
+            with suppress(OSError):
+                return (folder / name).read_bytes()
+    return None
 
 
 def _file_read(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
@@ -133,7 +148,7 @@ def _file_read(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
     if not isinstance(arguments[0], str | Path) or not os.path.isfile(arguments[0]):
         raise _Unsuitable
     with open(arguments[0], "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _settings() -> str:
@@ -148,7 +163,7 @@ class _Inputs(pickle.Pickler):
     """The digest of a call's inputs, and the estimators and arrays among them."""
 
     def __init__(self, inputs: object) -> None:
-        self._hash = hashlib.sha256()
+        self._hash = xxhash.xxh3_128()
         super().__init__(self, protocol=5)
         self.fast = True  # Equal content then gives equal bytes, whichever objects are one and the same.
         self._inputs = inputs
@@ -166,14 +181,14 @@ class _Inputs(pickle.Pickler):
         return self._digest() == self.digest
 
     def _digest(self) -> str:
-        self._hash = hashlib.sha256()
+        self._hash = xxhash.xxh3_128()
         self.dump(self._inputs)
         for attributes in self.attributes:  # It grows as estimators turn up inside others.
             self.dump(attributes)
         return self._hash.hexdigest()
 
     def reducer_override(self, thing: Any) -> Any:
-        kind = thing if isinstance(thing, type | FunctionType) else type(thing)
+        kind = thing if inspect.isclass(thing) or inspect.isroutine(thing) else type(thing)
         if kind.__module__.partition(".")[0] not in _KNOWN_PACKAGES:
             raise _Unsuitable
         if _is_estimator(thing):
@@ -186,7 +201,8 @@ class _Inputs(pickle.Pickler):
             if thing.dtype == object and not set(map(type, thing.flat)) <= {str, float, int, bool, type(None)}:
                 raise _Unsuitable
             self.arrays.append(thing)
-            self._hash.update(repr(thing.strides).encode())  # The layout can move the last digits.
+            if not thing.flags.forc:
+                self._hash.update(repr(thing.strides).encode())  # Its pickle hides a layout that can move last digits.
         return NotImplemented
 
 
@@ -231,12 +247,12 @@ def _store(entry: Path, outcome: _Outcome, inputs: _Inputs) -> None:
             print(content.tell(), file=tally)
 
 
-def _replay(entry: Path, estimators: list[Any]) -> Any:
+def _replay(stored: bytes, estimators: list[Any]) -> Any:
     class Reader(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
             return estimators.__getitem__ if name == _same_estimator.__name__ else super().find_class(module, name)
 
-    outcome: _Outcome = Reader(io.BytesIO(entry.read_bytes())).load()
+    outcome: _Outcome = Reader(io.BytesIO(stored)).load()
     for estimator, new, deleted in zip(estimators, outcome.attributes_set, outcome.attributes_deleted, strict=True):
         vars(estimator).update(new)
         for name in deleted:

@@ -40,7 +40,7 @@ class _Runaway(NamedTuple):
 
 @dataclass
 class Runner:
-    """Says where and how runs of a reference are made. Threads that work at the same time need one each."""
+    """Says where and how runs of a reference are made."""
 
     #: Elsewhere than on this machine's cores, such as `dask.distributed.Client.get_executor()`.
     executor: "Executor | None" = None
@@ -131,7 +131,7 @@ class _Batch:
         return jobs
 
     def _skip_doomed(self) -> None:
-        for runaway in self._runner._runaways.values():
+        for runaway in list(self._runner._runaways.values()):
             for name in [name for name, job in self.missing.items() if runaway.dooms(job)]:
                 self.runs[name] = runaway.run
                 del self.missing[name]

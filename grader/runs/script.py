@@ -49,7 +49,8 @@ def run_script(job: Job, workspace: Workspace) -> Run:
         linecache.cache[path] = (len(edited[0]), None, edited[0].splitlines(keepends=True), path)
         if job.purpose == Purpose.DIAGNOSIS:
             keep_needed(tree, [edited[index] for index in job.wanted], _edited_lines(job, edited[0]))
-            remember_calls(tree, edited[0], namespace, workspace.remembered)
+            others = [Workspace(Path(folder)).remembered for folder in job.other_workers]
+            remember_calls(tree, edited[0], namespace, workspace.remembered, others)
         elif job.purpose == Purpose.OTHER_DAY:
             import time_machine
 

@@ -10,12 +10,13 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.bank import Bank
 from grader.files import OUTPUT_MARKER, cache_folder
-from grader.runs.digests import Content, contents, text_digest
+from grader.runs.digests import Content, contents, stamp, text_digest
 from grader.runs.mentions import Mentions, find_mentions
 
 #: A named file up to this size may be a list of other files or hold settings, so its own mentions are followed.
@@ -83,7 +84,7 @@ class _Search:
 
         # A course's reference/ holds nothing but material for references. Any other folder may hold anything.
         bank_folder = os.path.realpath(bank.path.parent)
-        is_course = bank.path.parent.name == "questions"
+        is_course = bank.path.parent.name == "questions" or os.path.basename(self._folder) == "reference"
         if is_course and is_inside(self._folder, self._course) and not is_inside(bank_folder, self._folder):
             for entry in self._entries(self._folder):
                 # The other homeworks' solutions are seen only if this one imports or names them.
@@ -110,11 +111,11 @@ class _Search:
         while texts:
             self._locate(find_mentions("\n".join(texts)))
             modules = {path for path in self.files if path.endswith(".py")}
-            small = {path for path in self.named if os.path.getsize(path) <= _SMALL_BYTES}
+            small = {path for path in self.named if (found := stamp(path)) and found.size <= _SMALL_BYTES}
             texts = []
             for path in sorted((modules | small) - self._followed):
                 self._followed.add(path)
-                if os.access(path, os.R_OK):
+                with suppress(OSError):
                     texts.append(Path(path).read_bytes().decode(errors="replace"))
                     if path in modules:
                         self.local_code.append(texts[-1])

@@ -7,25 +7,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from support.references import notebook, one_question, runs_needed
 
 from grader import Assignment
-
-
-def runs_needed():
-    assignment = Assignment("bank.yaml")
-    assignment.key()
-    return assignment.runner.executed
-
-
-def one_question(desk, script, value="x", top="", name="ref.py"):
-    desk.write(name, script)
-    question = f"questions:\n- {{id: x, type: number, prompt: P, decimals: 3, value: {json.dumps(value)}}}"
-    desk.write("bank.yaml", f"reference: {name}\n{top}\n{question}")
-
-
-def notebook(*cells):
-    cells = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"nbformat": 4, "cells": [{"cell_type": "markdown", "source": ["# Title"]}, *cells]})
 
 
 def test_only_what_changed_is_run_again(springs):
