@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-no-fork lint
 
 demo: .venv/installed
 	$(BIN)/grader grade questions/lead-scoring.yaml submissions/lead-scoring --out out/lead-scoring
 
 test: .venv/installed-dev node_modules
 	$(BIN)/pytest -n auto --dist loadfile
+
+# Runs start as they do on macOS and Windows. tests/runs tries both ways by itself.
+test-no-fork: .venv/installed-dev
+	GRADER_NO_FORK=1 $(BIN)/pytest -n auto tests/key -k "not lead_scoring"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
