@@ -14,7 +14,7 @@ from support.paths import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 #: These pages assume a course from `grader init`. The rest assume this repository, or nothing.
-IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md", "course.md")
+IN_A_NEW_COURSE = ("tas.md", "server.md", "students.md", "bank.md", "course.md", "references.md")
 RELEASED_PAGES = ("architecture", "bank", "course-sites", "instructors", "server", "students", "tas")
 #: CI is itself a run of `make`, and test_install.py runs the installation.
 RUN_ELSEWHERE = re.compile(r"(?m)^(make |python3 -m venv|pip install|\. \S+/activate).*")

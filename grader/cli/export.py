@@ -38,7 +38,8 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
 
         keys = assignment.keys(bank.variants, "mistakes")
         keys = [assignment.marker(key).key for key in keys]
-        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, assignment.data.handouts())
+        handouts = assignment.key_set.all_handouts(bank.variants)
+        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, handouts)
     if bank.opens:
         notes.append("The opening time is not carried. Set it there.")
     assignment.guard_id()
