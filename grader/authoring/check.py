@@ -14,7 +14,7 @@ from grader.bank import Bank
 from grader.bank.model import FIGURE
 from grader.bank.variants import in_words, variant_name
 from grader.course.assignment import Assignment
-from grader.diagnosis.evidence import predict
+from grader.diagnosis.predictions import predict
 from grader.errors import GraderError, did_you_mean
 from grader.key.advice import advice
 from grader.key.build import KeyBuilder, passes, written_key

@@ -12,9 +12,10 @@ from grader.authoring.mutations import Mutant, mutants
 from grader.bank import Bank
 from grader.course.assignment import Assignment
 from grader.diagnosis.evidence import precision
+from grader.diagnosis.unexplained import unexplained
 from grader.errors import FieldError, GraderError
 from grader.key.build import passes
-from grader.marking.marker import FAULTY, Marker
+from grader.marking.marker import Marker
 from grader.questions.base import Clue, Outcome, as_text
 from grader.records import Result, Value
 from grader.runs.edits import locate
@@ -47,12 +48,7 @@ def suggest(assignment: Assignment, results: Sequence[Result], seconds: float) -
     bank, builder = assignment.bank, assignment.builder
     if builder is None:
         raise GraderError("There is no reference to mutate. Add 'reference:'.", bank.where())
-    puzzles = [
-        result
-        for result in results
-        if any(mark.status in FAULTY for mark in result.marks.values())
-        and not any(each.confidence == "likely" for each in result.diagnoses)
-    ]
+    puzzles = [result for result in results if unexplained(result)]
     # Every variant would need the mutants run again, so take the one with the most to explain.
     key = Counter(each.key for each in puzzles).most_common(1)[0][0] if puzzles else assignment.key()
     marker = assignment.marker(key)

@@ -78,6 +78,8 @@ class Decisions(Strict):
     """When the answers went out to everyone. No later work counts."""
     shown: dict[str, datetime] = field(default_factory=dict)
     """When a student was first shown the answers. No later work of theirs counts."""
+    confirmed_key: str | None = None
+    """The digest of a changed key that staff confirmed on the server, after release."""
     enrolled: list[Enrolled] = field(default_factory=list)
     """The server's roster, as `grader responses --decisions` writes it."""
 

@@ -4,9 +4,10 @@ import json
 
 import click
 
-from grader import Assignment, Key
+from grader import Assignment, GraderError, Key
 from grader.bank.variants import in_words
 from grader.cli.shared import say, say_table, warn, with_assignment
+from grader.cli.stored import heed_server
 from grader.key.advice import advice
 from grader.questions.base import as_text
 from grader.records import Value
@@ -16,12 +17,16 @@ from grader.records import Value
 @with_assignment
 @click.option("--json", "as_json", is_flag=True, help='Print {"answers": {id: value}, ...}.')
 @click.option("--student", metavar="ID", help="The key of this student's variant.")
-def key(assignment: Assignment, as_json: bool, student: str | None) -> None:
+@click.option("--update", is_flag=True, help="Replace the key that has marked students with what the files give today.")
+def key(assignment: Assignment, as_json: bool, student: str | None, update: bool) -> None:
     """Build the key, and show what each question accepts."""
     bank = assignment.bank
-    variants = assignment.variants(student)
-    keys = assignment.keys(variants, "answers" if len(bank.variants) > 1 else "mistakes")
-    for note in (*advice(assignment.builder), *keys[0].failed_mistakes):
+    heed_server(assignment)
+    if update:
+        assignment.update_key()
+        warn("Today's key is in force. Grade again, or open the server's class page, to see who gained and lost.")
+    keys = assignment.keys(assignment.variants(student), "answers" if len(bank.variants) > 1 else "mistakes")
+    for note in (*advice(assignment.builder), *keys[0].failed_mistakes, *_differences_today(assignment, keys)):
         warn(note)
     if as_json:
         first = _as_json(assignment, keys[0]) | {"inputs": keys[0].inputs, "libraries": keys[0].libraries}
@@ -43,6 +48,20 @@ def key(assignment: Assignment, as_json: bool, student: str | None) -> None:
         for q in bank.questions
     ]
     say_table([("question", "points", "value", "accepts"), *rows])
+
+
+def _differences_today(assignment: Assignment, in_force: list[Key]) -> list[str]:
+    kept = "This is the key that has marked students, and it stays in force."
+    try:
+        today = assignment.key_set.get([each.variant for each in in_force], "answers")
+    except GraderError as error:
+        return [f"{kept} Today there is no other: {error}"]
+    for old, new in zip(in_force, today, strict=True):
+        for name, value in new.answers.items():
+            if value != old.answers.get(name):
+                difference = f"Today '{name}' comes out as {_short(value)}, not {_short(old.answers.get(name))}."
+                return [f"{kept} {difference} To regrade with today's key, pass --update."]
+    return []
 
 
 def _as_json(assignment: Assignment, key: Key) -> dict[str, Value]:

@@ -3,20 +3,24 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.bank import Bank, load_bank
 from grader.bank.decisions import Decisions, load_decisions
 from grader.bank.times import spelled_time
+from grader.bank.variants import Lottery
 from grader.course.enrolment import enrol
 from grader.course.grading import Grading
+from grader.course.key_changes import grade_noting_key_change
 from grader.course.markers import Markers
 from grader.course.renames import note_in_use, refuse_if_renamed
 from grader.course.roster import Roster
 from grader.errors import GraderError
 from grader.key.build import Depth, KeyBuilder
+from grader.key.history import KeyHistory, Shelf
+from grader.key.kept import update
 from grader.key.keys import Keys
 from grader.marking.marker import Marker
 from grader.marking.policy import without_dropped
@@ -60,9 +64,24 @@ class Assignment:
         self.runner = runner or Runner()
         self.key_set = Keys(self.bank, data or {}, self.runner, list(keys))
         self.data = self.key_set.data
-        self.markers = Markers(self.bank, self.key_set, decisions)
         #: A student's variant, from their id.
-        self.variant = self.markers.variant
+        self.variant = Lottery(bank)
+        self._markers = cache(self._make_markers)
+
+    def markers(self, decisions: Decisions) -> Markers:
+        """Those of the key in force. After release, a changed key takes over only once staff have confirmed it."""
+        released = decisions.released is not None and decisions.released <= datetime.now(UTC)
+        return self._markers(released and not self.bank.practice, decisions.confirmed_key)
+
+    def _make_markers(self, released: bool, confirmed_key: str | None) -> Markers:
+        def in_force() -> Shelf:
+            history, source = KeyHistory(self.bank), self.key_set.source_digest()
+            if self.key_set.came_ready:
+                return history.new_shelf(source)
+            shelves = history.shelves()
+            return shelves[-1] if released and shelves and source != confirmed_key else history.shelf_for(source)
+
+        return Markers(self.bank, self.key_set, self.decisions, in_force, keeps=not self.key_set.came_ready)
 
     @property
     def builder(self) -> KeyBuilder | None:
@@ -76,15 +95,20 @@ class Assignment:
         return [self.variant(roster.student(student) if roster else student)]
 
     def keys(self, variants: Sequence[Variant], depth: Depth = "mistakes") -> list[Key]:
-        """Each variant's key, built at least to this depth."""
-        return self.key_set.get(variants, depth)
+        """Each variant's key in force, built at least to this depth."""
+        return self.markers(self.decisions).keys.get(variants, depth)
+
+    def update_key(self) -> None:
+        """Put in force the key that the files give today, in place of the one that has marked students so far."""
+        update(self.bank, self.key_set)
+        self._markers.cache_clear()
 
     def key(self, student: str | None = None, depth: Depth = "mistakes") -> Key:
         """The student's key. Without one, that of the first variant."""
         return self.keys(self.variants(student)[:1], depth)[0]
 
     def marker(self, key: Key) -> Marker:
-        return self.markers.for_key(key)
+        return self.markers(self.decisions).for_key(key)
 
     def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
         """One set of answers by question id, marked and diagnosed, with no course policy applied."""
@@ -119,7 +143,7 @@ class Assignment:
         return read_roster(self.bank.course.roster) if self.bank.course.roster else None
 
     def grading(self, roster: Roster | None) -> Grading:
-        return Grading(self.bank, self.markers, self.decisions, roster)
+        return Grading(self.bank, self.markers(self.decisions), self.decisions, roster)
 
     def grade(
         self,
@@ -136,7 +160,8 @@ class Assignment:
         :param now: The time by which to judge whether the bank has closed.
         :param figures: Whether to draw the reference's figures, which only reports show.
         """
-        graded = self.grading(self.roster(roster)).everyone(batch, now or datetime.now(UTC), figures)
+        grading = self.grading(self.roster(roster))
+        graded = grade_noting_key_change(grading, self.key_set, batch, now or datetime.now(UTC), figures)
         self.guard_id()
         return graded
 

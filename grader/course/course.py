@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.bank import Bank, load_bank
 from grader.course.assignment import Assignment
 from grader.course.grading import Grading
+from grader.course.key_changes import grade_noting_key_change
 from grader.course.totals import GradedBank, totals
 from grader.errors import GraderError, did_you_mean
 from grader.files import shown
@@ -67,7 +68,8 @@ class Course:
             if folder.exists():
                 batch = assignment.read(folder, encoding=encoding, day_first=day_first)
             batch.sheets.extend(sheets)
-            banks.append(GradedBank(grading, grading.everyone(batch, now, figures=False)))
+            graded = grade_noting_key_change(grading, assignment.key_set, batch, now, figures=False)
+            banks.append(GradedBank(grading, graded))
             assignment.guard_id()
         book = totals(self.settings.title or self.folder.name, banks, self.settings.groups, now)
         for path in sorted(self.folder.glob("submissions/[!.]*")):

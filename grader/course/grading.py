@@ -23,7 +23,7 @@ class Grading:
     """A bank, its key, the staff's decisions and the roster: all that a grade depends on, but for the sheets."""
 
     def __init__(self, bank: Bank, markers: Markers, decisions: Decisions, roster: Roster | None) -> None:
-        self.bank, self.decisions, self.roster, self._markers = bank, decisions, roster, markers
+        self.bank, self.decisions, self.roster, self.markers = bank, decisions, roster, markers
         self._people = roster.people if roster else {}
         self._resolve = roster.student if roster else str
         self.policy = Policy(bank, decisions, self._resolve)
@@ -41,7 +41,7 @@ class Grading:
             if student in self._people or student in holds:
                 sheets[student] = [_blank(self._people.get(student, Person(student)))]
 
-        markers = self._markers.for_students(sheets, figures)
+        markers = self.markers.for_students(sheets, figures)
         results = [self._result(sheets[each], markers[each], holds.get(each, ())) for each in sorted(sheets)]
         absent = [each for each in self._people.values() if each.student not in sheets and each.student not in holds]
         grades = [
@@ -52,6 +52,8 @@ class Grading:
         notes = [*batch.notes, *staff_notes(self.policy, sheets, grades)]
         keys = dict.fromkeys(result.key for result in results)
         notes += dict.fromkeys(note for key in keys for note in key.failed_mistakes)
+        if results and self.markers.keys.fault:
+            notes.append(self.markers.keys.fault)
         return Graded(
             results=[grade.result for grade in grades if grade.result and grade.standing != "dropped"],
             failures=failures,
@@ -64,7 +66,7 @@ class Grading:
     def one(self, person: Person, sheets: Sequence[Sheet], now: datetime) -> Result:
         """The result that `everyone` gives a student, from sheets that are known to be theirs."""
         own = [as_from(person, sheet) for sheet in sheets] or [_blank(person)]
-        marker = self._markers.for_students({person.student: own}, figures=True)[person.student]
+        marker = self.markers.for_students({person.student: own}, figures=True)[person.student]
         result = self._result(own, marker)
         if sheets or person.student in self.policy.overrides:
             return result
@@ -74,15 +76,15 @@ class Grading:
         """Which sheet counts and how it was read, for a receipt that does not wait for the key."""
         own = [as_from(person, sheet) for sheet in sheets] or [_blank(person)]
         result = self.policy.result(own, reader)
-        return (result.latest or result)._replace(key=Key({}, self._markers.variant(person.student)))
+        return (result.latest or result)._replace(key=Key({}, self.markers.variant(person.student)))
 
     def staff_mark(self, person: Person, sheets: Sequence[Sheet], given: Override, now: datetime) -> Override:
         """A mark that staff give now, with a record of what it replaces. By that it can lapse later."""
         result = self.one(person, sheets, now)
         if given.question:
-            by_key = self._markers.for_key(result.key)(result.sheet).marks[given.question]
+            by_key = self.markers.for_key(result.key)(result.sheet).marks[given.question]
             return replace(given, answer=as_text(by_key.text), lowers=Fraction(given.points) < by_key.points)
-        marker = self._markers.for_key(result.key)
+        marker = self.markers.for_key(result.key)
         key_gave = max((marker(sheet).score for sheet in sheets), default=0)
         return replace(given, key_gave=Decimal(str(rounded(key_gave))))
 
@@ -103,7 +105,7 @@ class Grading:
     def _result(self, sheets: Sequence[Sheet], marker: Marker, holds: Sequence[Hold] = ()) -> Result:
         if len(self.bank.variants) > 1:
             person = self._people.get(sheets[0].student)
-            sheets = [self._markers.with_variant_answered(sheet, person, marker) for sheet in sheets]
+            sheets = [self.markers.with_variant_answered(sheet, person, marker) for sheet in sheets]
         return self.policy.result(sheets, marker, holds)
 
     def _grade(self, result: Result) -> Grade:

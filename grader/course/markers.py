@@ -1,12 +1,14 @@
 """A marker for each student's variant, from no more runs of the reference than their sheets need."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 
 from grader.bank import Bank
 from grader.bank.decisions import Decisions
 from grader.bank.variants import Lottery, variant_name
 from grader.diagnosis.marker import DiagnosingMarker
+from grader.key.history import Shelf
+from grader.key.kept import KeptKeys
 from grader.key.keys import Keys
 from grader.marking.marker import Marker, total
 from grader.marking.policy import with_accepted
@@ -14,11 +16,18 @@ from grader.records import Key, Person, Sheet
 
 
 class Markers:
-    def __init__(self, bank: Bank, keys: Keys, decisions: Decisions) -> None:
-        self._bank, self._keys = bank, keys
+    def __init__(
+        self, bank: Bank, today: Keys, decisions: Decisions, choose_shelf: Callable[[], Shelf], keeps: bool = True
+    ) -> None:
+        """`choose_shelf` is called when a key is first needed. Unless it `keeps`, marking leaves no trace."""
+        self._bank, self._today, self._choose_shelf, self._keeps = bank, today, choose_shelf, keeps
         #: A student's variant, from their id.
         self.variant = Lottery(bank)
         self._for_key = cache(lambda key: DiagnosingMarker(bank, with_accepted(key, decisions)))
+
+    @cached_property
+    def keys(self) -> KeptKeys:
+        return KeptKeys(self._bank, self._today, self._choose_shelf())
 
     def for_key(self, key: Key) -> Marker:
         return self._for_key(key)
@@ -28,7 +37,7 @@ class Markers:
         if not sheets:
             return {}
         if len(self._bank.variants) == 1:
-            return dict.fromkeys(sheets, self.for_key(self._keys.get(self._bank.variants, "mistakes")[0]))
+            return dict.fromkeys(sheets, self._using(self.keys.get(self._bank.variants, "mistakes"))[0])
         by_variant: dict[str, list[str]] = {}
         for student in sorted(sheets):
             by_variant.setdefault(variant_name(self.variant(student)), []).append(student)
@@ -37,12 +46,18 @@ class Markers:
         # Mistakes and harmless edits cost dozens of runs, and matter only where an answer is not right.
         doubtful = [
             key.variant
-            for key, students in zip(self._keys.get(variants, "answers"), groups, strict=True)
+            for key, students in zip(self.keys.get(variants, "answers"), groups, strict=True)
             if any(self.for_key(key).finds_fault(sheet) for student in students for sheet in sheets[student])
         ]
-        self._keys.get(doubtful, "mistakes")
-        keys = self._keys.get(variants, "figures" if figures and self._bank.names_figures else "answers")
-        return {student: self.for_key(key) for key, students in zip(keys, groups, strict=True) for student in students}
+        self.keys.get(doubtful, "mistakes")
+        keys = self.keys.get(variants, "figures" if figures and self._bank.names_figures else "answers")
+        markers = zip(self._using(keys), groups, strict=True)
+        return {student: marker for marker, students in markers for student in students}
+
+    def _using(self, keys: Sequence[Key]) -> list[Marker]:
+        if self._keeps:
+            self.keys.keep(keys)
+        return list(map(self.for_key, keys))
 
     def with_variant_answered(self, sheet: Sheet, person: Person | None, own: Marker) -> Sheet:
         """The sheet, naming another variant if it seems to answer the one that another id of the student deals.
@@ -54,7 +69,7 @@ class Markers:
         score = total(own.marks(sheet))
         known_ids = (person.email, *person.aliases) if person else ()
         for other_id in filter(None, (sheet.typed_id, *known_ids)):
-            other = self.for_key(self._keys.get([self.variant(other_id)], "answers")[0])
+            other = self.for_key(self.keys.get([self.variant(other_id)], "answers")[0])
             # An option can be right in another variant by luck, so an id that was not typed needs stronger evidence.
             if total(other.marks(sheet)) > score and (other_id == sheet.typed_id or not other.finds_fault(sheet)):
                 return sheet._replace(variant=other.key.variant)

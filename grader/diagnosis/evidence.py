@@ -10,9 +10,6 @@ from grader.questions import AnyQuestion
 from grader.questions.base import Clue, Outcome
 from grader.records import Key
 
-# `predict` is offered here too, for the checks of a bank.
-__all__ = ["Evidence", "Part", "parts_of", "precision", "predict"]
-
 #: Digits finer than this share of the last one asked for differ between machines, even for a stable computation.
 FINEST = 1 / 50
 #: A number that is wrong for some other reason could fall anywhere in this many times its distance from the key.

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from grader.bank import Bank
@@ -18,11 +19,16 @@ from grader.runs.runner import Runner
 _DEPTHS: tuple[Depth, ...] = ("answers", "figures", "mistakes")
 
 
+def is_deep_enough(built: Depth | None, wanted: Depth) -> bool:
+    return built in _DEPTHS[_DEPTHS.index(wanted) :]
+
+
 class Keys:
     def __init__(self, bank: Bank, data: Mapping[str, str | Path], runner: Runner, ready: Sequence[Key] = ()) -> None:
         """`data` swaps the bank's data files by name. `ready` keys were built elsewhere, and need no reference."""
         self._bank, self._runner = bank, runner
         self.data = DataFiles(bank, data)
+        self.came_ready = bool(ready)
         self._built: dict[str, Key] = {variant_name(key.variant): key for key in ready}
         self._depths: dict[str, Depth] = dict.fromkeys(self._built, "mistakes")
         self._handouts = Handouts(bank, self.data, lambda: self.builder)
@@ -45,8 +51,9 @@ class Keys:
     def get(self, variants: Sequence[Variant], depth: Depth) -> list[Key]:
         """Each variant's key, built at least to this depth."""
         by_name = {variant_name(variant): variant for variant in variants}
-        enough = _DEPTHS[_DEPTHS.index(depth) :]
-        lacking = {name: variant for name, variant in by_name.items() if self._depths.get(name) not in enough}
+        lacking = {
+            name: variant for name, variant in by_name.items() if not is_deep_enough(self._depths.get(name), depth)
+        }
         if lacking:
             self._build(lacking, depth)
         return [self._built[variant_name(variant)] for variant in variants]
@@ -62,11 +69,16 @@ class Keys:
     def source_digest(self) -> str:
         """A digest of the instructor's own inputs to the right answers. It needs no run and no download.
 
-        It covers the reference's code, the files that it can see, the `value:` and `accept:` expressions and the
-        harmless edits. It does not depend on libraries, the date, where the course lies, wording, tolerances, limits,
-        a notebook's outputs, the other mistakes, or answers that the bank writes out.
+        It covers the reference's code, the files that it can see, the `value:` and `accept:` expressions, the harmless
+        edits and the answers that the bank writes out. It does not depend on libraries, the date, where the course
+        lies, wording, tolerances, limits, a notebook's outputs or the other mistakes.
         """
-        return self.builder.sources.digest() if self.builder else text_digest(None)
+        return self._source_digest
+
+    @cached_property
+    def _source_digest(self) -> str:
+        sources = self.builder.sources.digest() if not self.came_ready and self.builder else None
+        return text_digest([sources, written_key(self._bank, {}).accepted])
 
     def are_stale(self) -> bool:
         """Whether a file that the keys come from has changed since they were opened."""

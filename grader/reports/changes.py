@@ -1,13 +1,15 @@
-"""Who gained or lost since the last run into the same folder, and why."""
+"""Who gained or lost between two gradings, and why."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grader.bank import Bank
+from grader.bank.variants import variant_name
 from grader.questions.base import as_text
 from grader.records import Result, Value, rounded
+from grader.reports.tables import result_lines
 
 
 class ScoreChange(NamedTuple):
@@ -28,21 +30,30 @@ def records(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
                 yield record
 
 
+def keys_used(results: Iterable[Result]) -> list[list[Value]]:
+    """Each variant that marked someone, paired with its right answers."""
+    return [[key.variant, key.answers] for key in dict.fromkeys(result.key for result in results)]
+
+
 def compare(
     bank: Bank, old: Iterable[dict[str, Any]], results: Iterable[Result], old_keys: list[list[Value]]
 ) -> list[ScoreChange]:
-    """`old_keys` pairs each variant with the right answers that it had."""
+    """`old` are lines of results.jsonl, and `old_keys` is what `keys_used` gave for them."""
     by_student = {record["student"]: record for record in old}
+    old_answers = {variant_name(variant): answers for variant, answers in old_keys}
     changes = []
-    for result in results if by_student else ():
+    for result in results:
         record = by_student.get(result.student)
         if record and record["score"] != rounded(result.score):
-            old_key: Value = next((answers for variant, answers in old_keys if variant == result.key.variant), {})
-            why = "; ".join(_reasons(bank, record, result, old_key))
+            why = "; ".join(_reasons(bank, record, result, old_answers.get(variant_name(result.key.variant), {})))
             before, after = record["score"], rounded(result.score)
             gain = after / (rounded(result.max_score) or 1) - before / (record.get("max_score") or 1)
             changes.append(ScoreChange(result.student, before, after, why, gain))
     return changes
+
+
+def between(bank: Bank, before: Sequence[Result], after: Sequence[Result]) -> list[ScoreChange]:
+    return compare(bank, records(result_lines(before)), after, keys_used(before))
 
 
 def _reasons(bank: Bank, record: dict[str, Any], result: Result, old_key: Mapping[str, Value]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from grader.output.folder import file_names, rewriting
 from grader.output.spreadsheet import cell, for_excel, to_csv
 from grader.output.templating import template_faults
 from grader.records import Graded
-from grader.reports.changes import ScoreChange, compare, records
+from grader.reports.changes import ScoreChange, compare, keys_used, records
 from grader.reports.class_page import class_page
 from grader.reports.overview import Overview
 from grader.reports.reporter import Reporter
@@ -35,7 +35,7 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
         variants = folder.previous.get("variants", {})
         refuse_moves(bank, variants, f"graded in {shown(folder.path)}")
         folder.notes["variants"] = variants | {result.student: result.key.variant for result in results}
-        folder.notes["keys"] = [[key.variant, key.answers] for key in dict.fromkeys(each.key for each in results)]
+        folder.notes["keys"] = keys_used(results)
 
         unchanged = set(lines)
         differing = (line for line in folder.old_lines("results.jsonl") if line not in unchanged)

@@ -10,7 +10,7 @@ from grader.bank import Bank
 from grader.bank.decisions import Decisions, Override
 from grader.marking.staff_marks import same_answer
 
-Kind = Literal["mark", "unmark", "extension", "excuse", "zeros", "release", "enrol"]
+Kind = Literal["mark", "unmark", "extension", "excuse", "zeros", "release", "confirm_key", "enrol"]
 
 
 class Action(NamedTuple):
@@ -29,6 +29,8 @@ class Action(NamedTuple):
     key_gave: str = ""
     #: For an extension.
     until: str = ""
+    #: For a confirmation: the digest of the files that the key comes from.
+    key: str = ""
     #: For the kinds that switch something on or off.
     released: bool = False
     excused: bool = False
@@ -44,7 +46,7 @@ def with_actions(
         marks.setdefault(resolve(mark.student), []).append(mark)
     extensions = {resolve(student): time for student, time in from_file.extensions.items()}
     excused = dict.fromkeys(map(resolve, from_file.excused), True)
-    missing, released = from_file.missing, None
+    missing, confirmed_key, released = from_file.missing, from_file.confirmed_key, None
     for action in actions:
         student = resolve(action.student)
         if action.kind in ("mark", "unmark"):
@@ -55,6 +57,8 @@ def with_actions(
             excused[student] = action.excused
         elif action.kind == "zeros":
             missing = Decimal(0) if action.zeros else None
+        elif action.kind == "confirm_key":
+            confirmed_key = action.key
         elif action.kind == "release":
             released = (released or action.taken) if action.released else None
     return replace(
@@ -63,6 +67,7 @@ def with_actions(
         extensions=extensions,
         excused=[student for student, is_excused in excused.items() if is_excused],
         missing=missing,
+        confirmed_key=confirmed_key,
         released=min(filter(None, (released, from_file.released)), default=None),
     )
 

@@ -74,7 +74,7 @@ def create_app(
     for edition in editions:
         if edition.roster.people:
             # Build the key before anyone waits for it.
-            edition.opened.marking(edition.opened.build_key)
+            edition.opened.marking(edition.build_key)
 
     app = FastAPI(openapi_url=None)
     writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)

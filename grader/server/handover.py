@@ -1,5 +1,6 @@
 """What the server knows of a bank, in the form that grading takes. Its own pages are graded from the same."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from grader.bank.decisions import Decisions, Enrolled
@@ -8,8 +9,10 @@ from grader.course.enrolment import enrol, second_identities
 from grader.course.grading import Grading
 from grader.course.owners import as_from
 from grader.course.roster import Roster
+from grader.errors import GraderError
+from grader.key.history import KeyHistory
 from grader.records import Person, Sheet
-from grader.server.actions import with_actions, with_shown
+from grader.server.actions import Action, with_actions, with_shown
 from grader.server.store import Store
 
 
@@ -28,9 +31,25 @@ def stored_grading(store: Store, assignment: Assignment, roster: Roster) -> Grad
         return merged.get(student, student)
 
     decisions = replace(assignment.decisions, ids=merged | assignment.decisions.ids)
-    decisions = with_actions(bank, decisions, store.actions(bank.id), resolve)
+    decisions = with_actions(bank, decisions, _actions(store, assignment), resolve)
     decisions = with_shown(decisions, {resolve(student): time for student, time in store.shown(bank.id).items()})
-    return Grading(bank, assignment.markers, decisions, roster if roster.people else None)
+    return Grading(bank, assignment.markers(decisions), decisions, roster if roster.people else None)
+
+
+def _actions(store: Store, assignment: Assignment) -> list[Action]:
+    """Marks from before migration 0002 do not say what the key gave. They stand as meant until the key changes."""
+    actions = store.actions(assignment.bank.id)
+
+    def is_undocumented(action: Action) -> bool:
+        return action.kind == "mark" and action.question is not None and action.lowers is None
+
+    if not any(map(is_undocumented, actions)):
+        return actions
+    with suppress(GraderError):
+        sources = {shelf.source for shelf in KeyHistory(assignment.bank).shelves()}
+        if len(sources | {assignment.key_set.source_digest()}) > 1:
+            return actions
+    return [each._replace(lowers=True) if is_undocumented(each) else each for each in actions]
 
 
 def stored_sheets(store: Store, bank: str, roster: Roster) -> list[Sheet]:

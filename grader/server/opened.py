@@ -11,12 +11,13 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from grader.bank import Bank, _code_version
+from grader.bank import Bank, code_version
 from grader.bank.decisions import Decisions, load_decisions
 from grader.course.assignment import Assignment
 from grader.course.renames import note_in_use
 from grader.errors import GraderError
 from grader.files import STATE_FOLDER, digest, state_folder, write_whole
+from grader.key.history import KeyHistory
 from grader.marking.marker import Reader
 from grader.reports.reporter import Reporter
 from grader.runs.execute import stop_workers
@@ -38,7 +39,8 @@ class OpenedBank:
         self.building = False
         self._marking, self._retry_at = marking, math.inf
         # Taken before the decisions are read, so that an edit in between is not missed.
-        self._files = {path: digest(path) for path in (*bank.inputs, *map(str, bank.decisions_paths))}
+        watched: list[str | Path] = [*bank.inputs, *bank.decisions_paths, KeyHistory(bank).index_file]
+        self._files = {str(path): digest(path) for path in watched}
         if fault:
             self._fail(fault)
         else:
@@ -64,11 +66,6 @@ class OpenedBank:
     def marking(self, work: Callable[[], T]) -> "Future[T | None]":
         """Do work that needs the key, on this bank's thread. The outcome is None when the key is broken."""
         return self._marking.submit(self._guarded, work)
-
-    def build_key(self) -> None:
-        """With variants, each student's key is built when they first need it."""
-        if len(self.bank.variants) == 1:
-            self.assignment.key()
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
         if self.fault:
@@ -99,7 +96,7 @@ def note_served(bank: Bank) -> None:
     with suppress(OSError):
         folder = state_folder(bank.course_folder) / "served"
         folder.mkdir(exist_ok=True)
-        write_whole(folder / f"{bank.path.name}.pickle", pickle.dumps((_code_version(), pickle.dumps(bank))))
+        write_whole(folder / f"{bank.path.name}.pickle", pickle.dumps((code_version(), pickle.dumps(bank))))
 
 
 def last_served(path: Path) -> Bank | None:
@@ -108,7 +105,7 @@ def last_served(path: Path) -> Bank | None:
         version, content = pickle.loads(
             (path.parents[1] / STATE_FOLDER / "served" / f"{path.name}.pickle").read_bytes()
         )
-        if version == _code_version():
+        if version == code_version():
             bank: Bank = pickle.loads(content)
             return bank if bank.path == path else None
     return None

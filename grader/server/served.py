@@ -48,6 +48,11 @@ class Edition:
     def level(self, now: datetime) -> Level:
         return level_at(self.grading.deadlines, now, by_staff=False)
 
+    def build_key(self) -> None:
+        """With variants, each student's key is built when they first need it."""
+        if len(self.bank.variants) == 1:
+            self.grading.markers.keys.get(self.bank.variants, "mistakes")
+
     def time(self, time: datetime) -> str:
         return spelled_time(time, self.bank.zone)
 

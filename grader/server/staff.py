@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from grader.bank.decisions import Override
 from grader.bank.times import in_zone, with_offset
+from grader.course.key_changes import key_change
 from grader.formats.gradebooks import GRADEBOOKS, column_of
 from grader.records import Batch, Graded, Person, Sheet
 from grader.reports.class_page import class_page
@@ -58,16 +59,20 @@ async def _or_unavailable(edition: Edition, work: Callable[[], T], stored: int) 
     return outcome
 
 
-async def _graded(request: Request, edition: Edition) -> Graded:
-    now = datetime.now(UTC)
+async def _batch(request: Request, edition: Edition) -> Batch:
     sheets = await run_in_threadpool(stored_sheets, services(request).store, edition.bank.id, edition.roster)
+    return Batch(sheets, [], [])
+
+
+async def _graded(edition: Edition, batch: Batch) -> Graded:
+    now = datetime.now(UTC)
 
     def grade() -> Graded:
         # Staff should hear of a broken reference before anyone has submitted.
-        edition.opened.build_key()
-        return edition.grading.everyone(Batch(sheets, [], []), now)
+        edition.build_key()
+        return edition.grading.everyone(batch, now)
 
-    graded = await _or_unavailable(edition, grade, len(sheets))
+    graded = await _or_unavailable(edition, grade, len(batch.sheets))
     graded.level = edition.level(now)
     return graded
 
@@ -105,13 +110,18 @@ def banks(request: Request) -> Response:
 @router.get("/{bank}")
 async def overview(request: Request) -> Response:
     edition = await _edition(request)
-    graded = await _graded(request, edition)
+    batch, today = await _batch(request, edition), edition.opened.assignment.key_set
+    graded = await _graded(edition, batch)
+    change = await marked(
+        edition, lambda: key_change(edition.grading, today, batch, graded, datetime.now(UTC)), PATIENCE
+    )
     students = (grade.person.student for grade in graded.grades)
     links = {student: _address(edition, student) for student in students}
 
     def render() -> str:
         figures = Overview(edition.bank, graded.results)
-        return class_page(edition.bank, graded, figures, links, [], "server/class.html", **_context(request, edition))
+        scores, context = change.scores if change else [], _context(request, edition) | {"key_change": change}
+        return class_page(edition.bank, graded, figures, links, scores, "server/class.html", **context)
 
     return HTMLResponse(await run_in_threadpool(render))
 
@@ -133,7 +143,7 @@ async def download(request: Request, name: str) -> Response:
     if name != "grades" and name not in GRADEBOOKS:
         raise HTTPException(404, "There is no such download.")
     edition = await _edition(request)
-    bank, grades = edition.bank, (await _graded(request, edition)).grades
+    bank, grades = edition.bank, (await _graded(edition, await _batch(request, edition))).grades
     table = grades_table(bank, grades) if name == "grades" else GRADEBOOKS[name]([column_of(bank, grades)])
     return Response(table, media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
 
@@ -223,4 +233,16 @@ async def release(request: Request) -> Response:
         raise HTTPException(409, f"{reason} Release after that.")
     if not released and edition.opened.assignment.decisions.released:
         raise HTTPException(409, "The decisions file releases this homework. Remove 'released:' there.")
+    if released:
+        # Grading puts the key in force that is being released.
+        await _graded(edition, await _batch(request, edition))
     return await _act(request, edition, _action("release", released=released))
+
+
+@router.post("/{bank}/confirm-key")
+async def confirm_key(request: Request) -> Response:
+    """After release, let a changed key take over. The form names the files whose changes staff were shown."""
+    edition, form = await _edition(request), await read_form(request)
+    if form.get("key") != await run_in_threadpool(edition.opened.assignment.key_set.source_digest):
+        raise HTTPException(409, "The files have changed again since this page was loaded. Go back and reload it.")
+    return await _act(request, edition, _action("confirm_key", key=form["key"]))

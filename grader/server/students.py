@@ -71,7 +71,7 @@ async def quiz(request: Request, token: str) -> Response:
         return JSONResponse({"student": student, "bank": bank.id, "variant": variant, "notes": visit.standing()})
     if visit.level == "full" and not bank.practice:
         return _report(visit, await visit.counted(), back="")
-    handouts = await run_in_threadpool(assignment.data.handouts)
+    handouts = await run_in_threadpool(assignment.key_set.handouts, variant)
     page = await run_in_threadpool(
         quiz_page,
         bank,
@@ -88,8 +88,10 @@ async def quiz(request: Request, token: str) -> Response:
 
 @router.get("/files/{name}")
 async def handout(request: Request, name: str) -> Response:
-    assignment = (await _visit(request)).edition.opened.assignment
-    if (path := (await run_in_threadpool(assignment.data.handouts)).get(name)) is None:
+    visit = await _visit(request)
+    assignment = visit.edition.opened.assignment
+    handouts = await run_in_threadpool(assignment.key_set.handouts, assignment.variant(visit.person.student))
+    if (path := handouts.get(name)) is None:
         raise HTTPException(404, "This homework has no such file.")
     return FileResponse(path, filename=name)
 

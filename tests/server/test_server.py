@@ -56,7 +56,7 @@ def test_who_is_refused_on_each_route_and_no_answer_shows_before_release(site, c
     app = create_app(course.path, database)
     routes = [(m.upper(), path) for path, methods in app.openapi()["paths"].items() for m in methods]
     app.state.services.store.engine.dispose()
-    assert len(routes) == 18
+    assert len(routes) == 19
 
     def call(method, path, token="", secret=None):
         url = site.base + path.format(**fields, token=token, name="grades" if "csv" in path else "stretches.txt")

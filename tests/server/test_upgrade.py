@@ -87,6 +87,10 @@ def test_a_served_course_opens_whole(course, database, release):
         assert http.post(link["springs"]["di"], json={"answers": RIGHT}).status_code == 201
         assert "squared deviation" in http.get(link["released"]["bo"]).text
         assert "shown the answers" in http.post(link["reopened"]["bo"], json={"answers": RIGHT}).text
+        # A mark from then does not say what the key gave, so it goes to review once the key changes.
+        http.post("/staff/released/release", data={"released": "no"}, headers=staff)
+        course.append("springs.py", "# Corrected.")
+        assert by_student(http.get("/staff/released/grades.csv", headers=staff).text)["007"]["status"] == "held"
     assert {bank: links(lambda *arguments: course.run(*arguments).stdout, bank) for bank in banks} == link
     assert course.run("staff").stdout.strip() == secret
 

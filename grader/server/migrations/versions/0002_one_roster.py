@@ -37,16 +37,12 @@ def upgrade() -> None:
     op.bulk_insert(people, _people([json.loads(row.person) for row in students]))
 
     released = set()
-    for row in connection.execute(sa.text("SELECT id, bank, action FROM actions")).all():
+    for row in connection.execute(sa.text("SELECT bank, action FROM actions")).all():
         action = json.loads(row.action)
         if action["kind"] == "release" and action["released"]:
             released.add(row.bank)
-        elif action["kind"] == "mark":
-            # What the key gave at the time was not recorded, so the mark stands whatever the key gives.
-            update = sa.text("UPDATE actions SET action = :action WHERE id = :id")
-            connection.execute(update, {"id": row.id, "action": json.dumps(action | {"lowers": True})})
 
-    # Who opened their feedback was not recorded either, so after any release, everyone may have.
+    # Who opened their feedback was not recorded, so after any release, everyone may have.
     now = datetime.now(UTC).isoformat()
     rows = [
         {"bank": row.bank, "student": row.student, "number": row.link, "shown": now if row.bank in released else None}
