@@ -109,6 +109,7 @@ def test_after_release_a_broken_reference_takes_no_grade_away(graded):
 def test_each_variant_is_kept_and_still_gains_its_harmless_values(graded):
     graded.edit(BANK, "with: 4 * n}", "with: 4 * n}, {id: other, replace: 3 * n, with: 6 * n, harmless: true}")
     graded.append(BANK, "vary: {n: [1, 2]}")
+    shutil.rmtree(graded.path / "out")
     right = graded.key("--student", "a", bank=BANK)
     assert (
         graded.grade(graded.write("one.csv", f"student,x,y\na,{right['x']},{right['y']}"), bank=BANK)["a"]["score"] == 2
