@@ -16,6 +16,7 @@ from grader.authoring.mutations import mutants
 from grader.errors import FieldError
 from grader.runs.edits import locate
 from grader.runs.execute import stop_workers
+from grader.runs.job import Purpose
 
 STUDENT_STYLE = """
 import numpy as np
@@ -133,8 +134,15 @@ def edited_runs(folder):
     cheap_cpu, trials = cpu_seconds(lambda: builder.try_changes({}, edits))
     figure = f"{1000 * cheap_cpu / len(edits):.0f} ms"
     show("A cheap run, for all five values", figure, cheap_cpu / plain_cpu, at_most=0.333)
-    compared = [(builder.values(run), trial.values) for run, trial in zip(runs, trials, strict=True) if not run.error]
-    show("Edits that run, and give the same values both ways", f"{sum(a == b for a, b in compared)}/{len(compared)}")
+    same, other = 0, 0
+    for changes, run, trial in zip(edits, runs, trials, strict=True):
+        if not run.error and builder.values(run) == trial.values:
+            same += 1
+        elif not run.error:
+            # An edit that drops a seed differs between two plain runs as well.
+            again = builder.runner.run([right, builder.job({}, changes, Purpose.REPEAT)])[1]
+            other += again.values == run.values
+    show("Repeatable edits that give other values when cheap", f"{other} of {same + other}", other)
     for name in ("val_auc", "cv_std"):
         cpu, _ = cpu_seconds(lambda name=name: builder.try_changes({}, edits, questions=[name]))
         show(f"A cheap run, for {name} alone", f"{1000 * cpu / len(edits):.0f} ms", cpu / plain_cpu, at_most=0.333)
