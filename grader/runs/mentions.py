@@ -6,6 +6,7 @@ much: a path that does not exist costs nothing, and one that is not needed costs
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 #: Whatever stands between two quotes on a line, and whether it is added to something on either side.
 _QUOTED = re.compile(r"""(?P<before>\+\s*[rf]?)?["'](?P<body>[^"'\n]{1,260})(?=["'](?P<after>\s*\+)?)""")
@@ -47,6 +48,7 @@ def with_slashes(path: str) -> str:
     return re.sub(r"\\+", "/", path)
 
 
+@lru_cache(maxsize=16)
 def find_mentions(text: str) -> Mentions:
     text = _OPENED_TO_WRITE.sub("", text)
     found = Mentions()

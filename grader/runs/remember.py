@@ -7,7 +7,6 @@ to change none of its arguments, and to share no memory with them: replaying it 
 
 import ast
 import hashlib
-import inspect
 import io
 import os
 import pickle
@@ -30,7 +29,7 @@ from grader.runs.syntax import called_name
 _WRAPPER = "__remembered__"
 _WORTH_REMEMBERING = re.compile(
     r"fit|fit_transform|transform|predict|predict_proba|decision_function|score|cross_val_predict"
-    r"|\w+_(score|error|loss|curve|matrix)|auc|read_csv|read_excel|to_dict"
+    r"|\w+_(score|error|loss|curve|matrix)|read_csv|read_excel|to_dict"
 )
 _PANDAS_FUNCTIONS = ("read_csv", "read_excel", "to_dict")
 _PURE_MODULES = ("sklearn.metrics.", "sklearn.model_selection.")
@@ -188,7 +187,8 @@ class _Inputs(pickle.Pickler):
         return self._hash.hexdigest()
 
     def reducer_override(self, thing: Any) -> Any:
-        kind = thing if inspect.isclass(thing) or inspect.isroutine(thing) else type(thing)
+        is_definition = callable(thing) and hasattr(thing, "__qualname__")  # A class or a function.
+        kind = thing if is_definition else type(thing)
         if kind.__module__.partition(".")[0] not in _KNOWN_PACKAGES:
             raise _Unsuitable
         if _is_estimator(thing):

@@ -22,7 +22,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from grader.runs.job import Failure, Job, Run, failed
+from grader.runs.job import Failure, Job, Purpose, Run, failed
 from grader.runs.libraries import installed, is_library, library_name
 from grader.runs.script import run_script
 from grader.runs.supervise import RunProcess, can_fork, kill_family, kill_own_children
@@ -41,6 +41,8 @@ class Worker:
         self._folder, self._modules = Path(folder), modules
         self._workspace = Workspace(self._folder)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._own_modules = set(sys.modules)
+        self._versions: dict[str, dict[str, str]] = {}
         self._running: RunProcess | None = None
         #: Held while a run is being set up, so that the worker does not end halfway through that.
         self._starting = threading.Lock()
@@ -50,14 +52,14 @@ class Worker:
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
 
     def serve(self) -> None:
-        own_modules = set(sys.modules)
         threading.Thread(target=self._listen).start()
         self._preload(self._modules)
-        versions = _versions_by_module(own_modules)
         while self._requests.get():
             run = self._carry_out(pickle.loads(self._workspace.job_file.read_bytes()))
             # The run gives the names of the modules that it imported.
-            used = {name: version for module in run.libraries for name, version in versions.get(module, {}).items()}
+            used = {
+                name: version for module in run.libraries for name, version in self._versions.get(module, {}).items()
+            }
             self._reply(run._replace(libraries=used, hash_seed=int(os.environ["PYTHONHASHSEED"])))
 
     def _reply(self, message: object) -> None:
@@ -87,6 +89,9 @@ class Worker:
             self._reply(None)
             return failed(Failure.KILLED, f"Its files could not be copied to a temporary folder: {error.strerror}.")
         self._reply(self._running.pid)
+        if not self._versions and job.purpose == Purpose.ANSWERS and not job.changes:
+            # Only a key lists its libraries. Finding them takes a while, which the run's own time hides.
+            self._versions = _versions_by_module(self._own_modules)
         run = self._running.wait()
         self._running = None
         if run is None:
@@ -111,12 +116,14 @@ class Worker:
     def _preload(self, modules: list[str]) -> None:
         if not can_fork():
             return
+        gc.disable()  # Importing makes many objects and little garbage.
         for name in modules:
             with suppress(Exception):
                 spec = importlib.util.find_spec(name.partition(".")[0])
                 if spec and spec.origin and is_library(spec.origin):
                     importlib.import_module(name)
         gc.freeze()
+        gc.enable()
 
 
 def _versions_by_module(ignored: set[str]) -> dict[str, dict[str, str]]:
