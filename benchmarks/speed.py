@@ -67,7 +67,7 @@ class Bench:
 
     def key(self):
         solution, cold = self.one_solution, self.time_cold_key(BANK)
-        show("Cold key", f"{cold:.2f} s", cold / solution, at_most=8)
+        show("Cold key", f"{cold:.2f} s", cold / solution, at_most=6)
 
     def grade(self):
         homework = grader.Assignment(BANK, data={"leads": self.data})

@@ -174,5 +174,7 @@ def test_the_sample_lbfgs_report_has_its_figures_and_needs_no_other_file(course)
 
 
 def test_the_package_knows_nothing_of_this_homework():
-    sources = " ".join(path.read_text() for path in (ROOT / "grader").rglob("*.py")).lower()
-    assert [word for word in ("lbfgs", "liblinear", "lead_scor", "sklearn") if word in sources] == []
+    sources = {path: path.read_text().lower() for path in (ROOT / "grader").rglob("*.py")}
+    assert [word for word in ("lbfgs", "liblinear", "lead_scor") if word in " ".join(sources.values())] == []
+    # Only the code that remembers a library's calls has reason to name that library.
+    assert {path.parent.name for path, text in sources.items() if "sklearn" in text} == {"runs"}
