@@ -57,6 +57,8 @@ class Key:
     figures: dict[str, str] = field(default_factory=dict)
     #: The SHA-256 of the reference, and of each file that it could see.
     inputs: dict[str, str] = field(default_factory=dict)
+    #: The same for the instructor's files that it turned out to use from outside its view, such as their own modules.
+    outside_inputs: dict[str, str] = field(default_factory=dict)
     #: The version of each library that it imported.
     libraries: dict[str, str] = field(default_factory=dict)
     #: One message for each mistake that was left out because its edit or its run failed.

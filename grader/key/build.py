@@ -206,6 +206,7 @@ class KeyBuilder:
             causes=self._causes(runs),
             figures=repeat.figures,
             inputs=inputs,
+            outside_inputs=right.outside_modules,
             libraries=right.libraries,
             failed_mistakes=tuple(failed_mistakes),
         )
