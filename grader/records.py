@@ -63,6 +63,8 @@ class Key:
     libraries: dict[str, str] = field(default_factory=dict)
     #: One message for each mistake that was left out because its edit or its run failed.
     failed_mistakes: tuple[str, ...] = ()
+    #: The released key lacks this variant, or its harmless edits, and the files now give another key.
+    unconfirmed: bool = False
 
     @cached_property
     def singles(self) -> dict[str, Cause]:
@@ -175,6 +177,7 @@ class HoldKind(Enum):
     ANSWER = "a graded answer is unreadable or needs review"
     STRAY_ANSWER = "an answer names no question, and a graded one is blank"
     VARIANT = "the student answered another variant than their own"
+    KEY = "the released key cannot judge the sheet, and staff have not confirmed the new one"
     TOO_LATE = "the work came when it could no longer count, or is late by an unknown time"
     STAFF_MARK = "a staff mark may have been meant for other work, or for another key"
 

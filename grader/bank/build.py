@@ -47,7 +47,7 @@ class BankBuilder:
                 self.places[tuple(map(str, location))] = (self.path, line)
         self._index("questions", file.questions, self.document, ("questions",), self.path)
         everything = self._variants()
-        left_out = self._left_out(everything)
+        unwanted = self._unwanted(everything)
         bank = Bank(
             path=self.path,
             course=self.course.settings,
@@ -69,7 +69,7 @@ class BankBuilder:
             disclosure=policy.disclosure or ("full" if file.practice else "receipt"),
             time_limit=file.time_limit,
             memory_limit=file.memory_limit,
-            variants=[variant for variant in everything if variant not in left_out],
+            variants=[variant for variant in everything if variant not in unwanted],
             html={},
             images={},
             inputs=self.inputs,
@@ -163,17 +163,18 @@ class BankBuilder:
                 raise GraderError(f"That makes over {MAX_VARIANTS:,} variants. List fewer values.", where)
         return [dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())]
 
-    def _left_out(self, variants: list[Variant]) -> list[Variant]:
-        left_out: list[Variant] = []
+    def _unwanted(self, variants: list[Variant]) -> list[Variant]:
+        """Those that `leave_out:` takes away."""
+        unwanted: list[Variant] = []
         for index, pattern in enumerate(self._python_value(self.file.leave_out, ("leave_out",))):
             found = [variant for variant in variants if pattern and pattern.items() <= variant.items()]
             if not found:
                 where = self.document.where("leave_out", index)
                 raise GraderError(f"No variant has {pattern}. Use the names and values under 'vary'.", where)
-            left_out += [variant for variant in found if variant not in left_out]
-        if len(left_out) == len(variants):
+            unwanted += [variant for variant in found if variant not in unwanted]
+        if len(unwanted) == len(variants):
             raise GraderError("That leaves no variant. Keep at least one.", self.document.where("leave_out"))
-        return left_out
+        return unwanted
 
     def _check_questions(self, bank: Bank) -> None:
         for question in bank.questions:
@@ -198,8 +199,8 @@ class BankBuilder:
             content = base64.b64encode(path.read_bytes()).decode()
             return bank.images.setdefault(source, f"data:{mimetypes.guess_type(path)[0]};base64,{content}")
 
-        for name in PLACEHOLDER.findall(text) if self.file.vary else ():
-            if name not in self.file.vary:
+        for name in PLACEHOLDER.findall(text):
+            if self.file.vary and name not in self.file.vary:
                 raise GraderError(f"'{name}' is not under 'vary'. {did_you_mean(name, self.file.vary)}", where)
         if text not in bank.html:
             bank.html[text] = to_html(text, image_url)

@@ -53,9 +53,7 @@ def _location(error: ErrorDetails, data: Any) -> Location:
 
 def _message(error: ErrorDetails, location: Location) -> str:
     kind, context = error["type"], error.get("ctx", {})
-    name = next((f"'{step}'" for step in reversed(location) if isinstance(step, str)), "The file")
-    if location and isinstance(location[-1], int):
-        name = f"Item {location[-1] + 1}" + (f" of {name}" if name != "The file" else "")
+    name = _name(location)
     if kind == "value_error":
         return str(context["error"])
     if kind == "missing":
@@ -68,3 +66,12 @@ def _message(error: ErrorDetails, location: Location) -> str:
     if expected := _EXPECTED.get(kind.split("_")[0]):
         return f"{name} should be {expected}{given}."
     return f"{name}: {error['msg']}{given}."
+
+
+def _name(location: Location) -> str:
+    """What a message calls the value at this place."""
+    keys = [step for step in location if isinstance(step, str)]
+    if location and isinstance(location[-1], int):
+        item = f"Item {location[-1] + 1}"
+        return f"{item} of '{keys[-1]}'" if keys else item
+    return f"'{keys[-1]}'" if keys else "The file"

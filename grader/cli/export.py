@@ -18,10 +18,10 @@ from grader.files import write_whole
 def export(assignment: Assignment, target: str, out: Path, roster: Path | None) -> None:
     """Write Moodle XML, a QTI package for Canvas, or a Gradescope autograder."""
     bank = assignment.bank
+    heed_server(assignment)
     if target == "gradescope":
         from grader.integrations.gradescope import autograder_zip
 
-        heed_server(assignment)
         content = autograder_zip(assignment, read_roster(roster) if roster else None)
         notes = []
         if bank.due and not bank.practice:
@@ -38,7 +38,7 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
 
         keys = assignment.keys(bank.variants, "mistakes")
         keys = [assignment.marker(key).key for key in keys]
-        handouts = assignment.key_set.all_handouts(bank.variants)
+        handouts = assignment.handouts(bank.variants)
         content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, handouts)
     if bank.opens:
         notes.append("The opening time is not carried. Set it there.")

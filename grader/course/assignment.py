@@ -19,7 +19,7 @@ from grader.course.renames import note_in_use, refuse_if_renamed
 from grader.course.roster import Roster
 from grader.errors import GraderError
 from grader.key.build import Depth, KeyBuilder
-from grader.key.history import KeyHistory, Shelf
+from grader.key.history import Shelf
 from grader.key.kept import update
 from grader.key.keys import Keys
 from grader.marking.marker import Marker
@@ -75,11 +75,13 @@ class Assignment:
 
     def _make_markers(self, released: bool, confirmed_key: str | None) -> Markers:
         def in_force() -> Shelf:
-            history, source = KeyHistory(self.bank), self.key_set.source_digest()
+            history, source = self.key_set.history, self.key_set.source_digest()
             if self.key_set.came_ready:
                 return history.new_shelf(source)
             shelves = history.shelves()
-            return shelves[-1] if released and shelves and source != confirmed_key else history.shelf_for(source)
+            if released and shelves and history.state_of_files(source) != confirmed_key:
+                return shelves[-1]
+            return history.shelf_for(source)
 
         return Markers(self.bank, self.key_set, self.decisions, in_force, keeps=not self.key_set.came_ready)
 
@@ -97,6 +99,10 @@ class Assignment:
     def keys(self, variants: Sequence[Variant], depth: Depth = "mistakes") -> list[Key]:
         """Each variant's key in force, built at least to this depth."""
         return self.markers(self.decisions).keys.get(variants, depth)
+
+    def handouts(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
+        """What students are given, by file name, for each variant."""
+        return self.markers(self.decisions).handouts(variants)
 
     def update_key(self) -> None:
         """Put in force the key that the files give today, in place of the one that has marked students so far."""
@@ -214,7 +220,7 @@ class Assignment:
             keys = self.keys(chosen)
             key = PracticeKey(list(map(self.marker, keys)))
             notes += dict.fromkeys(note for each in keys for note in each.failed_mistakes)
-        handouts = self.key_set.all_handouts(chosen)
+        handouts = self.handouts(chosen)
         write_quiz(self.bank, chosen, out, key=key, handouts=handouts, student=student or "", server=server)
         return notes
 

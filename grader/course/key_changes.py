@@ -7,7 +7,7 @@ from grader.course.grading import Grading
 from grader.course.markers import Markers
 from grader.course.notes import some
 from grader.errors import GraderError
-from grader.key.history import KeyHistory, Shelf
+from grader.key.history import Shelf
 from grader.key.keys import Keys
 from grader.records import Batch, Graded
 from grader.reports.changes import ScoreChange, between
@@ -29,7 +29,7 @@ class KeyChange(NamedTuple):
 
 def key_change(grading: Grading, today: Keys, batch: Batch, graded: Graded, now: datetime) -> KeyChange | None:
     """`graded` is what `grading` gave for the batch. None if the key has never changed."""
-    bank, history = grading.bank, KeyHistory(grading.bank)
+    bank, history = grading.bank, today.history
 
     def under(shelf: Shelf) -> Graded:
         markers = Markers(bank, today, grading.decisions, lambda: shelf, keeps=False)
@@ -42,20 +42,20 @@ def key_change(grading: Grading, today: Keys, batch: Batch, graded: Graded, now:
         try:
             proposed = under(history.shelf_for(source))
         except GraderError as error:
-            return KeyChange([], source, str(error))
+            return KeyChange([], history.state_of_files(source), str(error))
         # Files that changed without changing any answer leave nothing to confirm.
-        if _answers(proposed) != _answers(graded):
-            return KeyChange(between(bank, graded.results, proposed.results), source)
+        if _answers(proposed) != _answers(graded) or any(result.key.unconfirmed for result in graded.results):
+            return KeyChange(between(bank, graded.results, proposed.results), history.state_of_files(source))
     shelves = history.shelves()
     return KeyChange(between(bank, under(shelves[-2]).results, graded.results)) if len(shelves) > 1 else None
 
 
 def grade_noting_key_change(grading: Grading, today: Keys, batch: Batch, now: datetime, figures: bool) -> Graded:
     """Grade everyone, with a note if the key changes with this very call, or if a change waits for staff."""
-    history = KeyHistory(grading.bank)
+    history = today.history
     before = history.shelves()
     graded = grading.everyone(batch, now, figures)
-    has_changed = history.shelves() != before
+    has_changed = len(history.shelves()) > len(before)
     if today.came_ready or not before or not graded.results or not (has_changed or grading.markers.keys.is_outdated):
         return graded
     change = key_change(grading, today, batch, graded, now)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 
 from grader.bank import Bank
 from grader.bank.decisions import Decisions
@@ -12,7 +13,7 @@ from grader.key.kept import KeptKeys
 from grader.key.keys import Keys
 from grader.marking.marker import Marker, total
 from grader.marking.policy import with_accepted
-from grader.records import Key, Person, Sheet
+from grader.records import Key, Person, Sheet, Variant
 
 
 class Markers:
@@ -28,6 +29,10 @@ class Markers:
     @cached_property
     def keys(self) -> KeptKeys:
         return KeptKeys(self._bank, self._today, self._choose_shelf())
+
+    def handouts(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
+        """What students are given, by file name, for each variant."""
+        return self.keys.handouts(variants) if self._today.writes_handouts() else self._today.all_handouts(variants)
 
     def for_key(self, key: Key) -> Marker:
         return self._for_key(key)

@@ -60,7 +60,7 @@ class Quiz:
         assignment, student = self._assignment, self._student
         key = PracticeKey([assignment.marker(assignment.key(student))]) if self.bank.practice else None
         variants = key.variants if key else assignment.variants(student)
-        handouts = assignment.key_set.all_handouts(variants)
+        handouts = assignment.handouts(variants)
         notes = [
             f"File: {shown(path)}"
             if all(each[name] == path for each in handouts)

@@ -38,11 +38,14 @@ class Handouts:
         self._by_variant: dict[str, dict[str, Path]] = {}
         self._need_a_run: bool | None = None
 
+    def need_a_run(self) -> bool:
+        if self._need_a_run is None:
+            self._need_a_run = self._may_be_written(self._data.handouts())
+        return self._need_a_run
+
     def of(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
         listed = self._data.handouts()
-        if self._need_a_run is None:
-            self._need_a_run = self._may_be_written(listed)
-        if not self._need_a_run:
+        if not self.need_a_run():
             return [self._checked(listed)] * len(variants)
         lacking = [variant for variant in variants if not self._is_at_hand(variant)]
         if lacking:

@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.key.build import Depth, KeyBuilder, written_key
 from grader.key.data import DataFiles
 from grader.key.handouts import Handouts
+from grader.key.history import KeyHistory
 from grader.key.sources import Sources, ViewWatch
 from grader.records import Key, Variant
 from grader.runs.digests import stamp, text_digest
@@ -28,6 +29,7 @@ class Keys:
         """`data` swaps the bank's data files by name. `ready` keys were built elsewhere, and need no reference."""
         self._bank, self._runner = bank, runner
         self.data = DataFiles(bank, data)
+        self.history = KeyHistory(bank, data)
         self.came_ready = bool(ready)
         self._built: dict[str, Key] = {variant_name(key.variant): key for key in ready}
         self._depths: dict[str, Depth] = dict.fromkeys(self._built, "mistakes")
@@ -65,6 +67,10 @@ class Keys:
     def all_handouts(self, variants: Sequence[Variant]) -> list[dict[str, Path]]:
         """The same for several variants, whose runs are then made side by side."""
         return self._handouts.of(variants)
+
+    def writes_handouts(self) -> bool:
+        """Whether the reference may write any of them."""
+        return self._handouts.need_a_run()
 
     def source_digest(self) -> str:
         """A digest of the instructor's own inputs to the right answers. It needs no run and no download.

@@ -12,7 +12,7 @@ from grader.bank.variants import in_words
 from grader.errors import did_you_mean
 from grader.marking.attempts import candidates, order_matters
 from grader.marking.deadlines import Deadlines
-from grader.marking.marker import UNSETTLED, total
+from grader.marking.marker import FAULTY, UNSETTLED, total
 from grader.marking.staff_marks import unclear_marks, with_staff_marks
 from grader.records import Adjustment, AdjustmentKind, Hold, HoldKind, Key, Mark, Points, Result, Sheet, exact, rounded
 
@@ -122,6 +122,10 @@ class Policy:
             theirs, assigned = (in_words(each) or "none" for each in (sheet.variant, result.key.variant))
             reason = f"needs review: answered the variant {theirs}, but was assigned {assigned}"
             holds.append(Hold(HoldKind.VARIANT, reason))
+        if result.key.unconfirmed and any(marks[name].status in FAULTY for name in self._graded):
+            holds.append(
+                Hold(HoldKind.KEY, "cannot be judged by the released key; confirm the new one, or undo its change")
+            )
         if sheet.submitted or sheet.flagged_late:
             self._note_lateness(sheet, notes, holds)
             if share := self.deadlines.penalty(sheet):

@@ -126,8 +126,8 @@ def rewriting(path: str | Path, owner: tuple[str, str | None]) -> Iterator[Outpu
         with _locked(path), closing(OutputFolder(path)) as folder:
             previous = folder.previous
             if previous.get("files") and (kind not in previous or name not in (None, previous[kind])):
-                other = previous.get("bank", "another command")
-                raise GraderError(f"This folder holds the output of '{other}'. Use another --out.", shown(path))
+                other = f"the output of '{previous[kind]}'" if kind in previous else "another command's output"
+                raise GraderError(f"This folder holds {other}. Use another --out.", shown(path))
             folder.notes[kind] = name
             yield folder
             folder.publish()

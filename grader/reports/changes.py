@@ -61,9 +61,7 @@ def _reasons(bank: Bank, record: dict[str, Any], result: Result, old_key: Mappin
         old = record["answers"].get(name, {"points": 0, "text": ""})
         if old["points"] == rounded(mark.points):
             continue
-        before, after = (
-            as_text(bank.by_id[name].typed(k[name])) if name in k else "" for k in (old_key, result.key.answers)
-        )
+        before, after = _spelled(bank, name, old_key), _spelled(bank, name, result.key.answers)
         if json.dumps(old["text"]) != json.dumps(mark.text):
             cause = "another answer counts"
         elif mark.comment != old.get("comment", ""):
@@ -79,3 +77,7 @@ def _reasons(bank: Bank, record: dict[str, Any], result: Result, old_key: Mappin
     notes, old_notes = result.remarks, record.get("notes", [])
     yield from (note for note in notes if note not in old_notes)
     yield from (f"no longer: {note}" for note in old_notes if note not in notes)
+
+
+def _spelled(bank: Bank, question: str, answers: Mapping[str, Value]) -> str:
+    return as_text(bank.by_id[question].typed(answers[question])) if question in answers else ""

@@ -47,20 +47,30 @@ class Overview:
         self.mistakes = self._mistakes()
 
     def _distribution(self, scores: list[float]) -> list[tuple[str, int]]:
+        """A label and a count for each bar of the histogram."""
         width = max(1, math.ceil(self.max_score / MAX_BARS))
         counts = Counter(int(score // width) for score in scores)
-        bars = range(max([int(self.max_score // width), *counts]) + 1)[: 2 * MAX_BARS]
-        whole = width == 1 and all(score.is_integer() for score in scores)
-        return [(f"{bar * width}{'' if whole or bar * width >= self.max_score else '+'}", counts[bar]) for bar in bars]
+        # A bonus can lie beyond the maximum.
+        last_bar = max([int(self.max_score // width), *counts])
+        one_score_each = width == 1 and all(score.is_integer() for score in scores)
+        bars = []
+        for bar in range(min(last_bar + 1, 2 * MAX_BARS)):
+            start = bar * width
+            is_exact = one_score_each or start >= self.max_score
+            bars.append((f"{start}" if is_exact else f"{start}+", counts[bar]))
+        return bars
 
     def _questions(self) -> list[QuestionRow]:
-        columns = list(zip(*(result.marks.values() for result in self._results), strict=True))
-        pairs = list(zip(self._bank.questions, columns, strict=False))
-        points = {q.id: [float(mark.points) for mark in column] for q, column in pairs if q.points}
+        if not self._results:
+            return []
+        questions = self._bank.questions
+        marks = {each.id: [result.marks[each.id] for result in self._results] for each in questions}
+        points = {each.id: [float(mark.points) for mark in marks[each.id]] for each in questions if each.points}
         totals = list(map(math.fsum, zip(*points.values(), strict=True)))
         rows = []
-        for question, column in pairs:
-            counts = {m: n for m, n in Counter(column).items() if m.status not in ("blank", "needs_review")}
+        for question in questions:
+            given = Counter(marks[question.id])
+            counts = {mark: count for mark, count in given.items() if mark.status not in ("blank", "needs_review")}
             answered = sum(counts.values())
             right = sum(count for mark, count in counts.items() if mark.status == "correct")
             if answered > 2 * right:
@@ -74,11 +84,9 @@ class Overview:
         for mark, count in counts.items():
             if mark.status != "correct" and not mark.comment:
                 rejected[self._value(question.id, mark)] += count
-        copied = (
-            " With different variants, they may have shared it."
-            if len(self._bank.variants) > 1 and question.value
-            else ""
-        )
+        copied = ""
+        if len(self._bank.variants) > 1 and question.value:
+            copied = " With different variants, they may have shared it."
         for value, count in rejected.most_common(1):
             if count >= ALARM_QUORUM and count > answered / 2:
                 self.alarms.append(

@@ -10,7 +10,6 @@ from grader.course.grading import Grading
 from grader.course.owners import as_from
 from grader.course.roster import Roster
 from grader.errors import GraderError
-from grader.key.history import KeyHistory
 from grader.records import Person, Sheet
 from grader.server.actions import Action, with_actions, with_shown
 from grader.server.store import Store
@@ -46,8 +45,8 @@ def _actions(store: Store, assignment: Assignment) -> list[Action]:
     if not any(map(is_undocumented, actions)):
         return actions
     with suppress(GraderError):
-        sources = {shelf.source for shelf in KeyHistory(assignment.bank).shelves()}
-        if len(sources | {assignment.key_set.source_digest()}) > 1:
+        shelves, source = assignment.key_set.history.shelves(), assignment.key_set.source_digest()
+        if len(shelves) > 1 or not all(shelf.is_current(source) for shelf in shelves):
             return actions
     return [each._replace(lowers=True) if is_undocumented(each) else each for each in actions]
 

@@ -27,6 +27,8 @@ T = TypeVar("T")
 log = logging.getLogger("grader")
 #: Broken files are read again after this long, in case the fix was to something that we do not watch.
 RETRY_SECONDS = 10
+#: So many files can be looked at on every request.
+_MOST_WATCHED = 50
 
 
 class OpenedBank:
@@ -39,7 +41,9 @@ class OpenedBank:
         self.building = False
         self._marking, self._retry_at = marking, math.inf
         # Taken before the decisions are read, so that an edit in between is not missed.
-        watched: list[str | Path] = [*bank.inputs, *bank.decisions_paths, KeyHistory(bank).index_file]
+        own_data = {name: path for name, path in data.items() if name in bank.data}
+        kept_key_files = KeyHistory(bank, own_data).files_to_watch()[:_MOST_WATCHED]
+        watched: list[str | Path] = [*bank.inputs, *bank.decisions_paths, *kept_key_files]
         self._files = {str(path): digest(path) for path in watched}
         if fault:
             self._fail(fault)
@@ -52,7 +56,6 @@ class OpenedBank:
             decisions = None
         #: Without them, nobody knows who has an extension.
         self.has_decisions = decisions is not None
-        own_data = {name: path for name, path in data.items() if name in bank.data}
         runner = Runner(progress=self._note_progress)
         self.assignment = Assignment(bank, data=own_data, decisions=decisions or Decisions(), runner=runner)
         self.bank = self.assignment.bank

@@ -243,6 +243,7 @@ async def release(request: Request) -> Response:
 async def confirm_key(request: Request) -> Response:
     """After release, let a changed key take over. The form names the files whose changes staff were shown."""
     edition, form = await _edition(request), await read_form(request)
-    if form.get("key") != await run_in_threadpool(edition.opened.assignment.key_set.source_digest):
+    today = edition.opened.assignment.key_set
+    if form.get("key") != await run_in_threadpool(lambda: today.history.state_of_files(today.source_digest())):
         raise HTTPException(409, "The files have changed again since this page was loaded. Go back and reload it.")
     return await _act(request, edition, _action("confirm_key", key=form["key"]))

@@ -71,7 +71,7 @@ async def quiz(request: Request, token: str) -> Response:
         return JSONResponse({"student": student, "bank": bank.id, "variant": variant, "notes": visit.standing()})
     if visit.level == "full" and not bank.practice:
         return _report(visit, await visit.counted(), back="")
-    handouts = await run_in_threadpool(assignment.key_set.handouts, variant)
+    handouts = await run_in_threadpool(visit.handouts)
     page = await run_in_threadpool(
         quiz_page,
         bank,
@@ -88,9 +88,7 @@ async def quiz(request: Request, token: str) -> Response:
 
 @router.get("/files/{name}")
 async def handout(request: Request, name: str) -> Response:
-    visit = await _visit(request)
-    assignment = visit.edition.opened.assignment
-    handouts = await run_in_threadpool(assignment.key_set.handouts, assignment.variant(visit.person.student))
+    handouts = await run_in_threadpool((await _visit(request)).handouts)
     if (path := handouts.get(name)) is None:
         raise HTTPException(404, "This homework has no such file.")
     return FileResponse(path, filename=name)

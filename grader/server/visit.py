@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from fastapi import HTTPException
@@ -53,6 +54,10 @@ class Visit:
     def attempts_left(self) -> int | None:
         allowed = self.edition.bank.attempts
         return max(0, allowed - len(self.progress.sheets)) if allowed else None
+
+    def handouts(self) -> dict[str, Path]:
+        markers = self.edition.grading.markers
+        return markers.handouts([markers.variant(self.person.student)])[0]
 
     def standing(self) -> list[str]:
         """What the student has handed in, and what they still can."""

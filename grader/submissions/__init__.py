@@ -44,6 +44,7 @@ class SubmissionReader:
         """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
+        # For each student whom an LMS names: who it says they are, beside each sheet in their files.
         owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
         for path in dict.fromkeys(Path(each).absolute() for each in paths):
             for source in find_files(path):
@@ -56,15 +57,16 @@ class SubmissionReader:
                 except GraderError as error:
                     failure = Failure(error.where, error.message, source.owner.student if source.owner else "")
                     is_attachment = source.owner and not source.name.lower().endswith(SHEETS)
-                    (attachments if is_attachment else batch.failures).append(failure)
+                    if is_attachment:
+                        attachments.append(failure)
+                    else:
+                        batch.failures.append(failure)
                     continue
                 if source.owner:
                     owned.setdefault(source.owner.student, []).extend((source.owner, each) for each in found.sheets)
                     batch.failures.extend(each._replace(student=source.owner.student) for each in found.failures)
                 else:
-                    batch.sheets.extend(found.sheets)
-                    batch.failures.extend(found.failures)
-                    batch.notes.extend(found.notes)
+                    _extend(batch, found)
         for student, pairs in owned.items():
             if len({sheet.student for _, sheet in pairs} - {student}) > 1:
                 reason = f"By its name an LMS took it from {student}, but the sheets name several students. Rename it."
@@ -93,13 +95,17 @@ class SubmissionReader:
             is_sheet = bool(re.search(r'(?i)\banswers"?\s*:', decode(content, self._encoding)))
         if is_sheet:
             data = parse_sheet(name, decode(content, self._encoding))
-            found = Batch([to_sheet(name, data, self._bank, student)], [], [])
-        else:
-            found = Batch([], [], [])
-            for grid in read_grids(name, content, self._matcher.fit, self._encoding):
-                sheets, failures, notes = read_table(grid, self._bank, self._matcher, self._day_first, student)
-                found = Batch(found.sheets + sheets, found.failures + failures, found.notes + notes)
+            return Batch([to_sheet(name, data, self._bank, student)], [], [])
+        found = Batch([], [], [])
+        for grid in read_grids(name, content, self._matcher.fit, self._encoding):
+            _extend(found, read_table(grid, self._bank, self._matcher, self._day_first, student))
         return found
+
+
+def _extend(batch: Batch, more: Batch) -> None:
+    batch.sheets.extend(more.sheets)
+    batch.failures.extend(more.failures)
+    batch.notes.extend(more.notes)
 
 
 def _owned(sheet: Sheet, owner: Sheet) -> Sheet:

@@ -103,7 +103,7 @@ def test_handouts_outlast_the_cache(generated, monkeypatch, blocked):
 def test_one_students_page_and_notebook_have_their_file(generated):
     generated.run("render", "bank.yaml", "--out", "site", "--student", student_with(3))
     assert generated.read("site/files/sample.csv") == "n=33"
-    path = Assignment("bank.yaml").key_set.handouts({"seed": 3})["sample.csv"]
+    path = Assignment("bank.yaml").handouts([{"seed": 3}])[0]["sample.csv"]
     assert path.parent.name in Quiz("bank.yaml", student=student_with(3))._repr_html_()
     assert "Each student has their own sample.csv" in Quiz("bank.yaml")._repr_html_()
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from grader import Assignment
 from grader.runs.execute import stop_workers
 
 BANK = "questions/hw.yaml"
@@ -137,3 +138,52 @@ def test_the_key_moves_with_the_course_and_outlasts_the_date(desk, monkeypatch):
 def test_a_damaged_kept_key_is_not_replaced_in_silence(graded):
     next(graded.path.glob(".grader/keys/*/*/*.json")).write_text("{")
     assert "Restore it" in graded.run("grade", BANK, "class.csv", status=1).stderr
+
+
+def own_answers(desk, count):
+    """A table of students who are right today, on every variant between them."""
+    homework = Assignment(BANK)
+    answers = {f"s{n}": homework.key(f"s{n}", "answers").answers for n in range(count)}
+    assert len({str(each) for each in answers.values()}) == len(homework.bank.variants)
+    return ["student,x,y", *(f"{student},{each['x']},{each['y']}" for student, each in answers.items())]
+
+
+@pytest.mark.parametrize("changes_the_key", [True, False])
+def test_after_release_nobody_is_marked_wrong_by_an_unconfirmed_key(graded, changes_the_key):
+    graded.append(BANK, "id: varied\nvary: {n: [1, 2, 3]}")
+    shutil.rmtree(graded.path / "out")
+    rows = own_answers(graded, 9)
+    graded.grade(graded.write("class.csv", "\n".join(rows[:2])), bank=BANK)
+    graded.write("questions/hw.decisions.yaml", "released: 2020-01-01T00:00:00Z")
+    graded.append("reference/hw.py", "\ny += 1" if changes_the_key else "\n# A comment.")
+    results = graded.grade(graded.write("class.csv", "\n".join(rows)), bank=BANK).values()
+    outcomes = {(each["score"], "held" in each) for each in results}
+    assert outcomes == ({(2, False), (1, True)} if changes_the_key else {(2, False)})
+
+
+def test_a_handout_stays_the_one_that_matches_the_key(graded):
+    graded.append("reference/hw.py", "\nopen('given.txt', 'w').write(str(x))")
+    graded.append(BANK, "files: [../reference/given.txt]")
+    for library in ("0.70", "0.72"):
+        install(graded, library)
+        graded.run("render", BANK, "--out", "site")
+        assert graded.read("site/files/given.txt") == "0.7"
+    assert scores(graded) == [1, 1, 2]
+
+
+def test_a_trial_on_other_data_does_not_become_the_released_key(graded):
+    graded.edit("reference/hw.py", "n = 1", "path = 'n.txt'\nn = int(open(path).read())")
+    graded.append(BANK, f"data: {{path: {graded.write('reference/n.txt', '1')}}}")
+    assert scores(graded) == [1, 1, 2]
+    graded.run("grade", BANK, "class.csv", "--data", f"path={graded.write('other.txt', '5')}", "--out", "trial")
+    graded.write("questions/hw.decisions.yaml", "released: 2020-01-01T00:00:00Z")
+    assert scores(graded) == [1, 1, 2]
+
+
+def test_a_fix_to_the_instructors_own_module_regrades(graded, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(graded.write("lib/fitting.py", "def fit(): return 0.70").parent))
+    stop_workers()
+    graded.append("reference/hw.py", "\n# It is ours now.")
+    assert scores(graded) == [1, 1, 2]
+    graded.write("lib/fitting.py", "def fit(): return 0.720")
+    assert scores(graded) == [0, 2, 1]
