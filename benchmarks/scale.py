@@ -64,6 +64,23 @@ def seconds(work):
     return statistics.median(once() for _ in range(3))
 
 
+def term(scratch, students):
+    """A course of 30 banks with six questions each, and a table of answers for each bank."""
+    folder, rng = scratch / f"term{students}", random.Random(0)
+    names = [f"q{number}" for number in range(6)]
+    questions = [{"id": name, "type": "number", "prompt": name, "answer": 1} for name in names]
+    bank = {"due": "2026-10-01 18:00", "late": {"per_day": 0.1}, "questions": questions}
+    (folder / "questions").mkdir(parents=True)
+    (folder / "course.yaml").write_text("time_zone: America/New_York\nroster: roster.csv")
+    write_class(folder / "roster.csv", ["student"], [[]] * students)
+    for number in range(30):
+        (folder / "questions" / f"hw{number}.yaml").write_text(json.dumps(bank))
+        (folder / "submissions" / f"hw{number}").mkdir(parents=True)
+        rows = ([f"2026-10-0{rng.choice('1112')} 12:00", *rng.choices("11112", k=6)] for _ in range(students))
+        write_class(folder / "submissions" / f"hw{number}" / "class.csv", ["student", "submitted", *names], rows)
+    return folder
+
+
 def main(scratch, browser):
     os.environ["GRADER_CACHE"] = str(scratch / "cache")
     out, page = scratch / "out", browser.new_page()
@@ -72,7 +89,7 @@ def main(scratch, browser):
         small, large = map(measure, sizes)
         show(f"{label}: {sizes[0]:,} and {sizes[1]:,}", f"{small:.2f}, {large:.2f} s", large / small, at_most=11)
 
-    def command(*arguments, cold=False):
+    def command(*arguments, cold=False, **options):
         """The seconds that a `grader` command takes. `cold` empties the cache before each repeat."""
 
         def before():
@@ -81,7 +98,7 @@ def main(scratch, browser):
                 for name in ("runs", "banks"):
                     shutil.rmtree(scratch / "cache" / name, ignore_errors=True)
 
-        return timed([*GRADER, *arguments], 3, before).seconds
+        return timed([*GRADER, *arguments], 3, before, **options).seconds
 
     def open_and_draw():
         page.goto((out / "index.html").as_uri())
@@ -125,6 +142,11 @@ def main(scratch, browser):
 
     students, questions = (1000, 10_000), (50, 500)
     compare("Students, grade with reports", students, lambda n: command("grade", BANK, lead_class(n), "--out", out))
+    compare(
+        "Students, gradebook of 30 banks",
+        (500, 5000),
+        lambda n: command("gradebook", "--out", out, cwd=term(scratch, n)),
+    )
     compare("Students, a YAML file each", students, sheet_files)
     compare("Students, Python API", students, through_the_api)
     compare("Students, class page in Chromium", students, class_page)

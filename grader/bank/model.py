@@ -163,7 +163,7 @@ class Bank:
     def by_id(self) -> dict[str, AnyQuestion]:
         return {question.id: question for question in self.questions}
 
-    @property
+    @cached_property
     def max_score(self) -> Points:
         return exact(sum(question.worth for question in self.questions))
 

@@ -1,5 +1,6 @@
 """Check a YAML document against a type, and word the first fault with its line and its fix."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -24,9 +25,15 @@ _EXPECTED = {
 }
 
 
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    """Making one takes far longer than validating a bank with it."""
+    return TypeAdapter(kind)
+
+
 def validate(kind: Any, document: Document) -> Any:
     try:
-        return TypeAdapter(kind).validate_python(document.data)
+        return _adapter(kind).validate_python(document.data)
     except ValidationError as failure:
         errors = [(_location(error, document.data), error) for error in failure.errors()]
     # A union fails once for each of its members. The one that got furthest is what the author meant.

@@ -1,6 +1,5 @@
 """grader grade"""
 
-import gc
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grader import Assignment, Graded, GraderError, read_roster
-from grader.cli.shared import PATH, reading_options, say, say_some, say_table, warn, with_assignment
+from grader.cli.shared import (
+    PATH,
+    pause_garbage_collection,
+    reading_options,
+    say,
+    say_some,
+    say_table,
+    warn,
+    with_assignment,
+)
 from grader.cli.stored import heed_server
 from grader.formats.gradebooks import GRADEBOOKS
 from grader.reports.disclosure import why_not_yet
@@ -35,10 +43,7 @@ def grade(
     **reading: Any,
 ) -> None:
     """Grade sheets, tables, folders and zips of them."""
-    # A batch is millions of small objects and no cycles: collecting, now or at exit, would only slow it down.
-    gc.disable()
-    for restore in (gc.enable, gc.freeze):
-        click.get_current_context().call_on_close(restore)
+    pause_garbage_collection()
     from_server = bool(assignment.decisions.enrolled)
     heed_server(assignment)
     people = read_roster(roster, reading["encoding"]) if roster else None

@@ -11,6 +11,7 @@ from grader.cli.shared import (
     PATH,
     data_option,
     date_and_encoding_options,
+    pause_garbage_collection,
     running_options,
     say,
     say_some,
@@ -53,6 +54,7 @@ def gradebook(
     day_first: bool | None,
 ) -> None:
     """Grade every bank of the course, and add up each student's total."""
+    pause_garbage_collection()
     course = Course(data=data, runner=make_runner(jobs, cluster))
     has_server = has_database(course.folder, database)
     book = course.gradebook(_stored(course, database) if has_server else None, encoding=encoding, day_first=day_first)

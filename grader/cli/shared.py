@@ -1,6 +1,7 @@
 """What the commands have in common: opening a bank, showing progress, and printing safely."""
 
 import codecs
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -36,6 +37,13 @@ def say_some(lines: Sequence[str], rest: str, most: int = 10) -> None:
         say(f"  {line}")
     if len(lines) > most:
         say(f"  … and {len(lines) - most:,} more {rest}")
+
+
+def pause_garbage_collection() -> None:
+    """A class is millions of small objects and no cycles: collecting, now or at exit, would only slow grading down."""
+    gc.disable()
+    for restore in (gc.enable, gc.freeze):
+        click.get_current_context().call_on_close(restore)
 
 
 def pairs(ctx: click.Context, option: click.Parameter, values: Iterable[str]) -> dict[str, str]:

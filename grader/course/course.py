@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from grader.bank import Bank, load_bank
 from grader.course.assignment import Assignment
 from grader.course.grading import Grading
 from grader.course.key_changes import grade_noting_key_change
+from grader.course.roster import Roster
 from grader.course.totals import GradedBank, totals
 from grader.errors import GraderError, did_you_mean
 from grader.files import shown
 from grader.records import Batch, Sheet
 from grader.reports.course_tables import Gradebook
 from grader.runs.runner import Runner
+from grader.submissions import read_roster
 
 #: For a bank: how the server grades it, and the sheets that the server holds.
 Stored = Callable[[Assignment], tuple[Grading, list[Sheet]]]
@@ -62,7 +65,11 @@ class Course:
         """
         now, banks = now or datetime.now(UTC), []
         for name, assignment in self.assignments.items():
-            grading, sheets = stored(assignment) if stored else (assignment.grading(assignment.roster()), [])
+            if stored:
+                grading, sheets = stored(assignment)
+            else:
+                own_roster = assignment.roster() if assignment.decisions.enrolled else self._roster
+                grading, sheets = assignment.grading(own_roster), []
             folder = self.folder / "submissions" / name
             batch = Batch([], [], [])
             if folder.exists():
@@ -76,6 +83,10 @@ class Course:
             if path.name not in self.assignments:
                 book.notes.append(f"{shown(path)} was not graded, because it is not a folder named after a bank's id.")
         return book
+
+    @cached_property
+    def _roster(self) -> Roster | None:
+        return Roster(read_roster(self.settings.roster)) if self.settings.roster else None
 
     def _in_order(self, banks: list[Bank]) -> list[Bank]:
         by_id: dict[str, Bank] = {}

@@ -69,9 +69,10 @@ class Deadlines:
 
     def penalty(self, sheet: Sheet) -> Points:
         """The share of the score that is lost."""
-        if self.bank.late is None:
+        days = self.days_late(sheet)
+        if self.bank.late is None or not days:
             return 0
-        return min(Fraction(self.bank.late.per_day) * self.days_late(sheet), Fraction(1))
+        return min(Fraction(self.bank.late.per_day) * days, Fraction(1))
 
     def is_too_late(self, sheet: Sheet) -> bool:
         closes, time = self.closes(sheet.student), self.time_of(sheet)
