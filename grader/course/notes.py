@@ -31,9 +31,8 @@ def staff_notes(policy: Policy, sheets: Mapping[str, Sequence[Sheet]], grades: S
         handed_in = [sheet for own in sheets.values() for sheet in own if sheet.answers or sheet.submitted]
         if untimed := sum(sheet.submitted is None for sheet in handed_in):
             yield f"{untimed} submission(s) carry no time, and count as on time unless an LMS calls them late."
-        if any(sheet.submitted and not sheet.submitted.tzinfo for sheet in handed_in):
-            zone = f"of the course, {bank.zone}" if bank.course.time_zone else f"of the deadline, UTC{bank.due:%z}"
-            yield f"Times without a zone were read in that {zone}."
+        if not bank.course.time_zone and any(each.submitted and not each.submitted.tzinfo for each in handed_in):
+            yield f"Times without a zone were read in that of the deadline, UTC{bank.due:%z}."
 
 
 def some(students: Iterable[str]) -> str:
