@@ -15,6 +15,11 @@ from grader.errors import GraderError
 #: Marks a folder as our output, and lists the files in it that are ours.
 OUTPUT_MARKER = ".grader-output.json"
 STATE_FOLDER = ".grader"
+GRADERS_NAMES = re.compile(r".*\.(decisions|mistakes)\.ya?ml")
+GRADERS_IN_A_COURSE = ("questions", "submissions", "templates", "course.yaml", "roster.csv")
+_TOOL_NAMES = re.compile(r"\.(?!env$).*|.*~|node_modules|__pycache__|Thumbs\.db|desktop\.ini")
+#: A folder that holds one of these is the grader's output, or a virtual environment.
+_TOOL_MARKERS = (OUTPUT_MARKER, "pyvenv.cfg", "conda-meta")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -81,16 +86,38 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def belongs_to_a_tool(path: str, may_be_folder: bool = True) -> bool:
+    """Whether it is the grader's or another tool's. Such files change all the time, and are no input."""
+    name = os.path.basename(path)
+    if _TOOL_NAMES.fullmatch(name) or GRADERS_NAMES.fullmatch(name):
+        return True
+    return may_be_folder and any(os.path.exists(os.path.join(path, marker)) for marker in _TOOL_MARKERS)
+
+
 def digest(path: str | Path) -> str:
-    """SHA-256 of a file, or of the names in a folder. Empty if there is neither."""
+    """SHA-256 of a file, or of the names in a folder. Empty if there is neither.
+
+    What comes and goes as a course is run does not count: the grader's output folders, its other files and tools'.
+    """
     try:
         if os.path.isdir(path):
-            names = sorted(name for name in os.listdir(path) if name != "__pycache__")
-            return hashlib.sha256(repr(names).encode()).hexdigest()
+            return _folder_digest(str(path))
         stat = os.stat(path)
         return _file_digest(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
     except OSError:
         return ""
+
+
+def _folder_digest(folder: str) -> str:
+    with os.scandir(folder) as scan:
+        entries = list(scan)
+    if any(entry.name == OUTPUT_MARKER for entry in entries):
+        return ""
+    names = {entry.name for entry in entries if not belongs_to_a_tool(entry.path, entry.is_dir())}
+    may_be_course = "questions" in names or any(name.endswith((".yaml", ".yml")) for name in names)
+    if may_be_course:
+        names.difference_update(GRADERS_IN_A_COURSE)
+    return hashlib.sha256(repr(sorted(names)).encode()).hexdigest()
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,7 @@
 """From runs to keys."""
 
+import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -8,7 +10,7 @@ from grader.bank import Bank
 from grader.bank.variants import in_words
 from grader.errors import FieldError, GraderError, Unreadable
 from grader.files import digest
-from grader.key.sources import Sources
+from grader.key.sources import OutsideWatch, Sources
 from grader.questions import AnyQuestion
 from grader.records import Cause, Key, Value, Variant
 from grader.runs.edits import Splice, overlap
@@ -18,6 +20,7 @@ from grader.runs.view import real_path
 
 #: How much of a key to compute. Each includes those before it.
 Depth = Literal["answers", "figures", "mistakes"]
+_FILE_NOT_FOUND = re.compile(r"FileNotFoundError|No such file|No files found")
 
 
 class _Step(NamedTuple):
@@ -54,8 +57,8 @@ class KeyBuilder:
     def __init__(self, sources: Sources, runner: Runner) -> None:
         self.sources, self.runner = sources, runner
         self.bank, self.reference, self.texts = sources.bank, sources.reference, sources.texts
-        #: The modules that the right runs have imported from outside both the view and the libraries.
-        self.outside_modules: set[str] = set()
+        #: All that the runs so far have used from outside both the view and the libraries.
+        self.outside_watch = OutsideWatch()
         self._template: Job | None = None
 
     def refresh_view(self) -> Job:
@@ -133,8 +136,9 @@ class KeyBuilder:
             return [own, *self.build(variants[1:], depth)]
         inputs = {path: content.sha256 for path, content in jobs[0].view.files.items()}
         inputs[self.sources.path] = digest(self.sources.path)
-        inputs |= runs[0].outside_modules
-        self.outside_modules.update(runs[0].outside_modules)
+        inputs |= {path: known for path, known in runs[0].outside_inputs.items() if os.path.isfile(path)}
+        for run in runs:
+            self.outside_watch.add(run.outside_inputs)
         remaining = iter(runs)
         keys: list[Key | GraderError] = []
         for variant, plan in zip(variants, plans, strict=True):
@@ -206,7 +210,12 @@ class KeyBuilder:
             causes=self._causes(runs),
             figures=repeat.figures,
             inputs=inputs,
-            outside_inputs=right.outside_modules,
+            outside_inputs={
+                path: known
+                for step, run in runs.items()
+                if step.purpose == Purpose.ANSWERS
+                for path, known in run.outside_inputs.items()
+            },
             libraries=right.libraries,
             failed_mistakes=tuple(failed_mistakes),
         )
@@ -255,9 +264,9 @@ class KeyBuilder:
             return GraderError(run.error, self.bank.where(*run.bank_key))
         if self.reference.cells and run.error.startswith("NameError"):
             error += ". Cells run from the top; mend their order with 'edits:' in the bank."
-        if run.error.startswith("FileNotFoundError"):
-            error += ". If the file exists, spell its path out in the reference, be it in a comment: a run has a copy"
-            error += " of only the files that the code names."
+        if _FILE_NOT_FOUND.search(run.error):
+            error += ". If the file exists, spell its path out in the reference, be it in a comment: compiled libraries"
+            error += " and other programs find only the files that the code names."
         return GraderError(f"The reference failed, so nothing was marked. {error}", self.reference.where(run.line))
 
 

@@ -20,10 +20,10 @@ from grader.runs.mentions import find_mentions
 from grader.runs.syntax import assigned, called_name, parse
 from grader.runs.view import real_path
 
-#: Code with none of these writes no file.
+#: Code that cannot be parsed is taken to write a file if it has one of these.
 _WRITES = re.compile(
     r"\bto_(?!dict|numpy|list|frame|datetime|numeric|string)\w+\(|write|save|dump|tofile|export|connect|shutil|subprocess"
-    r"""|system|rename\(|urlretrieve|\bfile\s*=|["'][wax]b?\+?["']\s*[,)]""",
+    r"""|system|rename\(|urlretrieve|\bcopy\b|\bfile\s*=|["'][wax]b?\+?["']\s*[,)]""",
     re.IGNORECASE,
 )
 _READING_CALL = re.compile(r"read\w*|load\w*|genfromtxt|exists|is_?file|print")
@@ -54,6 +54,7 @@ class Handouts:
             for variant, run in zip(lacking, builder.runner.run(jobs), strict=True):
                 if run.error:
                     raise builder.failure(run, variant)
+                builder.outside_watch.add(run.outside_inputs)
                 written = {Path(path).name: _kept(Path(path).name, content) for path, content in run.handouts.items()}
                 self._by_variant[variant_name(variant)] = self._checked(listed | written)
         return [self._by_variant[variant_name(variant)] for variant in variants]
@@ -95,7 +96,7 @@ class Handouts:
         )
         local_code = sources.view(self._data.local_paths().values(), edit_ids=[]).local_code
         code = f"{sources.reference.source}\n{local_code}"
-        return bool(_WRITES.search(code)) and not _only_reads(code, file_names, variables)
+        return not _only_reads(code, file_names, variables)
 
 
 def _kept(name: str, encoded: str) -> Path:
@@ -119,7 +120,7 @@ def _only_reads(code: str, file_names: set[str], variables: set[str]) -> bool:
     try:
         tree = parse(code)
     except (SyntaxError, ValueError):
-        return not variables and not _names_one(code, file_names)
+        return not _WRITES.search(code) or (not variables and not _names_one(code, file_names))
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
     names = [node for node in parents if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
     strings = [

@@ -84,6 +84,8 @@ class Keys:
         """Whether a file that the keys come from has changed since they were opened."""
         if any(stamp(path) != known for path, known in self._stamps.items()):
             return True
+        if self._builder and self._builder.outside_watch.has_changed():
+            return True
         return self._watch is not None and self._watch.has_changed()
 
     def _build(self, variants: Mapping[str, Variant], depth: Depth) -> None:
@@ -97,4 +99,3 @@ class Keys:
             if isinstance(key, GraderError):
                 raise key
             self._built[name], self._depths[name] = key, depth
-        self._stamps = {path: stamp(path) for path in self.builder.outside_modules} | self._stamps

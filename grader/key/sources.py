@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from grader.bank import Bank
 from grader.errors import FieldError, GraderError
+from grader.files import digest
 from grader.key.data import DataFiles
 from grader.questions import AnyQuestion
+from grader.runs.boundary import is_inside
 from grader.runs.digests import stamp, text_digest
 from grader.runs.edits import Splice, apply, locate
 from grader.runs.reference import load_reference
-from grader.runs.view import View, is_inside, real_path, take_view
+from grader.runs.view import View, real_path, take_view
 
 #: So many files and folders can be looked at on every request to a server.
 _FEW = 50
@@ -79,6 +81,7 @@ class Sources:
             return os.path.basename(path)
 
         files = sorted((label(path), content.sha256) for path, content in view.files.items())
+        files += sorted((label(link), label(target)) for link, target in view.links.items() if is_inside(link, course))
         data = {
             name: [label(local_data[name]) if name in local_data else source.sha256, source.replaces]
             for name, source in self.bank.data.items()
@@ -93,6 +96,27 @@ class Sources:
             for name in harmless
         )
         return text_digest([self.reference.source, files, data, expressions, edits])
+
+
+class OutsideWatch:
+    """Tells whether what runs have used from beyond their view has changed. Many files are checked only at times."""
+
+    def __init__(self) -> None:
+        self._digests: dict[str, str] = {}
+        self._next_check = 0.0
+        self._has_changed = False
+
+    def add(self, digests: dict[str, str]) -> None:
+        """The first digest of a path stays, since keys may have been built from it."""
+        if not digests.keys() <= self._digests.keys():
+            self._digests = digests | self._digests
+
+    def has_changed(self) -> bool:
+        started = time.monotonic()
+        if not self._has_changed and (len(self._digests) <= _FEW or started > self._next_check):
+            self._has_changed = any(digest(path) != known for path, known in self._digests.items())
+            self._next_check = _after_a_rest(started)
+        return self._has_changed
 
 
 class ViewWatch:
@@ -121,5 +145,9 @@ class ViewWatch:
         self._stamps = {path: stamp(path) for path in view.folders[:_FEW]} | {
             path: view.files[path].stamp for path in files
         }
-        self._next_search = time.monotonic() + min(60, max(1, (time.monotonic() - started) * _REST_FACTOR))
+        self._next_search = _after_a_rest(started)
         return view.digest
+
+
+def _after_a_rest(started: float) -> float:
+    return time.monotonic() + min(60, max(1, (time.monotonic() - started) * _REST_FACTOR))

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf
 
 from grader.files import cache_folder, digest, write_to_cache
@@ -11,7 +11,7 @@ from grader.runs.job import Failure, Job, Purpose, Run
 from grader.runs.libraries import installed
 
 #: Raise it when the same job would give another run.
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 _texts_digest = lru_cache(maxsize=8)(text_digest)
 
 
@@ -20,6 +20,8 @@ class RunCache:
         """With `retry`, no failure is taken from the cache."""
         self._folder, self._retry = cache_folder("runs"), retry
         self._libraries = text_digest(installed())
+        # Many runs have the same outside inputs.
+        self._digest = cache(digest)
 
     def name(self, job: Job) -> str:
         """Jobs of the same name give the same run."""
@@ -34,7 +36,7 @@ class RunCache:
             has_more_room = job.time_limit > entry["seconds"] or (job.memory_limit or inf) > entry["megabytes"]
             if run.failure and (self._retry or has_more_room):
                 return None
-            if all(digest(path) == known for path, known in run.outside_modules.items()):
+            if all(self._digest(path) == known for path, known in run.outside_inputs.items()):
                 return run
         return None
 

@@ -65,8 +65,11 @@ class Analysis:
         foreign = {name for name, origin in self._imported.items() if origin.split(".")[0] not in known.KNOWN_PACKAGES}
         # Which statements have drawn random numbers matters only once something has set or made a generator.
         reached = [*self._imported.values(), *(node.attr for node in nodes if isinstance(node, ast.Attribute))]
-        may_seed = any(self._imported[name].split(".")[0] not in sys.stdlib_module_names for name in foreign)
-        self._draws_matter = may_seed or any("random" in name for name in reached)
+        #: Whether it imports a package or a module of which nothing is known.
+        self.imports_unknown = any(
+            self._imported[name].split(".")[0] not in sys.stdlib_module_names for name in foreign
+        )
+        self._draws_matter = self.imports_unknown or any("random" in name for name in reached)
 
         self._returns: dict[str, set[str]] = {}
         self._groups: dict[str, set[str]] = {}

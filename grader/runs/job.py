@@ -28,6 +28,8 @@ class Failure(StrEnum):
     OVER_LIMIT = "over limit"
     #: The machine failed it: it was killed, or ran out of memory or disk.
     KILLED = "killed"
+    #: One of the instructor's real files changed while it ran.
+    CHANGED_INPUT = "changed input"
     #: It was never started.
     SKIPPED = "skipped"
 
@@ -80,8 +82,9 @@ class Run(NamedTuple):
     handouts: dict[str, str]
     #: The version of each library that it imported.
     libraries: dict[str, str]
-    #: The digest of each module that it imported from neither its view nor a library, as through PYTHONPATH.
-    outside_modules: dict[str, str]
+    #: By real path, the digest of each file that it read, folder that it listed and path that it found missing,
+    #: beyond its view and the libraries.
+    outside_inputs: dict[str, str]
     hash_seed: int | None = None
     #: False if a file changed between the taking of the view and the run.
     matches_view: bool = True
@@ -100,7 +103,7 @@ class Run(NamedTuple):
 
 def failed(failure: Failure, error: str, line: int | None = None) -> Run:
     return Run(
-        values=[], figures={}, handouts={}, libraries={}, outside_modules={}, failure=failure, error=error, line=line
+        values=[], figures={}, handouts={}, libraries={}, outside_inputs={}, failure=failure, error=error, line=line
     )
 
 

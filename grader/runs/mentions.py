@@ -10,6 +10,7 @@ from functools import lru_cache
 
 #: Whatever stands between two quotes on a line, and whether it is added to something on either side.
 _QUOTED = re.compile(r"""(?P<before>\+\s*[rf]?)?["'](?P<body>[^"'\n]{1,260})(?=["'](?P<after>\s*\+)?)""")
+_WITH_APOSTROPHE = re.compile(r""""([^"'\n]{0,130}'[^"\n]{0,130})\"""")
 #: A part of a string that is filled in at run time: {year}, %s or %03d.
 _HOLE = re.compile(r"\{[^{}\n]*\}|%[\d.]*[sdif]")
 #: What stands between two strings that are added up.
@@ -23,10 +24,9 @@ _OPENED_TO_WRITE = re.compile(r"""\bopen\(\s*r?["'](?:/|\w:)[^"'\n]*["']\s*,\s*(
 
 _LISTS = re.compile(r"\b(?:listdir|scandir|iterdir|rglob)\b|\.walk\(|\bos import .*\bwalk\b")
 _GLOBS = re.compile(r"\b[ir]?glob\b")
-_OWN_FOLDER = re.compile(r"""\b(?:getcwd|cwd|curdir|__file__)\b|\b(?:Path|listdir|scandir)\(\s*\)|["']\./?["']""")
 #: A call such as dataset(".") may read the whole folder. String methods, and calls that only make a path, do not.
 _CALL_WITH_DOT = re.compile(r"""(\w+)\(\s*["']\./?["']""")
-_READ_NO_FOLDER = {*dir(str), "Path", "abspath", "append", "chdir", "print", "realpath", "write"}
+_READ_NO_FOLDER = {*dir(str), "Path", "abspath", "append", "chdir", "listdir", "print", "realpath", "write"}
 _UP = re.compile(r"""["']\.\./?["']|\b(?:pardir|parents)\b""")
 
 
@@ -36,9 +36,11 @@ class Mentions:
     paths: set[str] = field(default_factory=set)
     #: Those of the paths that are a whole string, and so are surely meant.
     literals: set[str] = field(default_factory=set)
+    #: Those of the paths of which only the extension is known, as in `name + ".csv"`.
+    vague: set[str] = field(default_factory=set)
     lists_a_folder: bool = False
-    #: Whether it may list its own folder, without naming anything in it.
-    lists_own_folder: bool = False
+    #: Whether it may hand its own folder to a library.
+    reads_own_folder: bool = False
     #: Whether it may work its way up from its own folder, or start from the home folder.
     climbs: bool = False
     uses_home: bool = False
@@ -60,6 +62,7 @@ def find_mentions(text: str) -> Mentions:
             found.paths.add(f"*{body}")
         if match["after"]:
             found.paths.add(f"{body}*")
+    found.literals.update(map(with_slashes, _WITH_APOSTROPHE.findall(text)))
     found.paths |= found.literals
     found.paths.update(word.rstrip(".") for word in _WORD.findall(with_wildcards))
     for names in _IMPORT.findall(text):
@@ -70,12 +73,10 @@ def find_mentions(text: str) -> Mentions:
         patterns = [match["body"] for match in _QUOTED.finditer(text) if re.search("[*?]", match["body"])]
         found.paths.update(_HOLE.sub("*", with_slashes(each)) for each in patterns if not each.startswith(("{", "/")))
         found.paths.update(_without_unknown_start(_HOLE.sub("*", each)) for each in patterns if each.startswith("{"))
+    found.vague = {path for path in found.paths if re.fullmatch(r"\*+\.\w+", path) and path not in text}
 
     found.lists_a_folder = bool(_LISTS.search(text))
-    if found.lists_a_folder and (_OWN_FOLDER.search(text) or _UP.search(text)):
-        found.lists_own_folder = True
-    if not _READ_NO_FOLDER.issuperset(_CALL_WITH_DOT.findall(text)):
-        found.lists_own_folder = True
+    found.reads_own_folder = not _READ_NO_FOLDER.issuperset(_CALL_WITH_DOT.findall(text))
     steps_up = len(re.findall(r"\b(?:parent|dirname)\b", text))
     if "__file__" in text:
         steps_up -= 1  # The first step leads from the script to its own folder.

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from grader.errors import GraderError
+from grader.files import digest
 from grader.runs.cache import RunCache
 from grader.runs.edits import Splice
 from grader.runs.job import Failure, Job, Purpose, Run, failed
@@ -143,6 +145,13 @@ class _Batch:
 
     def _keep(self, name: str, run: Run) -> None:
         job = self.missing.pop(name)
+        if self._runner.executor and any(digest(path) != known for path, known in run.outside_inputs.items()):
+            # It needed more than its view, and the machine that made it has other files than this one.
+            from grader.runs.execute import execute
+
+            run = execute(job)
+        if run.failure == Failure.CHANGED_INPUT:
+            raise GraderError(run.error)
         self._note(name, job, run)
         self._cache.store(name, job, run)
         self._runner.executed += 1

@@ -3,7 +3,9 @@
 import ast
 import builtins
 import errno
+import gc
 import inspect
+import io
 import linecache
 import os
 import subprocess
@@ -12,6 +14,7 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -19,10 +22,11 @@ from typing import Any
 from grader.files import digest
 from grader.records import Value
 from grader.runs import hooks
+from grader.runs.boundary import Boundary
 from grader.runs.edits import apply
 from grader.runs.figures import Gallery
+from grader.runs.intercept import plain_files, start_overlay
 from grader.runs.job import Failure, Job, Misfit, Purpose, Run
-from grader.runs.libraries import is_library
 from grader.runs.remember import remember_calls
 from grader.runs.rewrite import rewrite
 from grader.runs.slicing import keep_needed
@@ -36,7 +40,7 @@ _CLOCK_SHIFT_SECONDS = ((400 * 24 + 7) * 60 + 11) * 60 + 13
 def run_script(job: Job, workspace: Workspace) -> Run:
     """`libraries` comes back as the names of the imported modules; the worker adds the versions."""
     path = workspace.private(job.path)
-    preloaded = set(sys.modules)
+    preloaded, boundary = set(sys.modules), _boundary(job, workspace)
     namespace = _become_main(path, job.texts[0], workspace)
     gallery = Gallery(draw=job.purpose == Purpose.REPEAT, save=job.purpose == Purpose.HANDOUTS)
     edited = apply(job.texts, job.changes)
@@ -57,11 +61,14 @@ def run_script(job: Job, workspace: Workspace) -> Run:
             time_machine.travel(time.time() + _CLOCK_SHIFT_SECONDS).start()
         gallery.flush()
         hooks.after_each_cell.append(gallery.flush)
+        start_overlay(boundary, workspace.startup, workspace.journal_file, workspace.brought_in)
         _execute(tree, path, namespace)
         gallery.flush()
         for text_index in job.wanted:
             value = _evaluate(edited[text_index], namespace, recorded)
             values.append(plain_value(value, job.units.get(text_index, "")))
+        if job.handouts:
+            _finish_files(namespace)
     except BaseException as raised:
         error = raised
 
@@ -70,7 +77,7 @@ def run_script(job: Job, workspace: Workspace) -> Run:
         figures=gallery.figures,
         handouts={},
         libraries=dict.fromkeys((name.partition(".")[0] for name in list(sys.modules)), ""),
-        outside_modules=_outside_modules(preloaded, workspace),
+        outside_inputs=_outside_modules(preloaded, boundary),
     )
     if error is None:
         return run
@@ -83,11 +90,26 @@ def run_script(job: Job, workspace: Workspace) -> Run:
     )
 
 
+def _boundary(job: Job, workspace: Workspace) -> Boundary:
+    view = job.view
+    script = view.links.get(job.path, job.path)
+    return Boundary(
+        root=str(workspace.root),
+        workspaces=(str(workspace.root.parent), *job.other_workers),
+        course_folders=(view.course, os.path.dirname(job.path), os.path.dirname(script)),
+        files=frozenset([*view.files, script]),
+        whole_folders=view.whole_folders,
+        graders_paths=view.graders_paths,
+        handouts=job.handouts,
+    )
+
+
 def _become_main(path: str, source: str, workspace: Workspace) -> dict[str, Any]:
     """Set the process up as `python path` would, and return the script's namespace."""
     folder = os.path.dirname(path)
     os.chdir(folder)
-    sys.path.insert(0, folder)
+    # Python imports from beside the file that a linked script leads to.
+    sys.path[:0] = dict.fromkeys([os.path.dirname(os.path.realpath(path)), folder])
     sys.argv = [path]
     sys.dont_write_bytecode = True
     tempfile.tempdir = str(workspace.temporary)
@@ -136,11 +158,29 @@ def _evaluate(expression: str, namespace: dict[str, Any], recorded: list[str]) -
     return eval(expression.strip(), {**namespace, "seen": seen} if "seen(" in expression else namespace)
 
 
-def _outside_modules(preloaded: set[str], workspace: Workspace) -> dict[str, str]:
+def _finish_files(namespace: dict[str, Any]) -> None:
+    """Write out what the script has left open, as Python would on its way out. A run ends without that."""
+    _flush_open_files()
+    # Some files, such as archives, get their last bytes only when nothing refers to them any more.
+    namespace.clear()
+    gc.collect()
+    _flush_open_files()
+
+
+def _flush_open_files() -> None:
+    for thing in gc.get_objects():
+        if issubclass(type(thing), io.IOBase):
+            with suppress(ValueError):  # It is closed.
+                thing.flush()
+
+
+def _outside_modules(preloaded: set[str], boundary: Boundary) -> dict[str, str]:
+    """Python imports without its own file functions, so the overlay does not see these."""
     imported = [module for name, module in list(sys.modules.items()) if name not in preloaded]
     files = [vars(module).get("__file__") for module in imported if isinstance(module, ModuleType)]
-    private = str(workspace.root.parent)
-    return {file: digest(file) for file in files if file and not is_library(file) and not file.startswith(private)}
+    with plain_files():
+        paths = [os.path.abspath(file) for file in files if file]
+        return {path: digest(path) for path in paths if not boundary.is_the_machines(path)}
 
 
 def _is_the_machines_fault(error: BaseException) -> bool:

@@ -1,6 +1,7 @@
 """Leave out the top-level statements that the wanted values cannot depend on."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from grader.runs.effects import Analysis, recording
@@ -26,6 +27,8 @@ def keep_needed(tree: ast.Module, expressions: Sequence[str], edited_lines: set[
     escaped = analysis.sharing(analysis.escaped)
     # Going backwards: the names whose present values a later, kept statement may read.
     needed = {recording(text) for expression in expressions for text in watched(expression)}
+    # Unknown code may look a variable up by its name, as DuckDB does for a table in a query, which may lie in a file.
+    every_name = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     kept = []
     for statement in reversed([*tree.body, *wanted]):
         effects = analysis.effects(statement)
@@ -37,7 +40,14 @@ def keep_needed(tree: ast.Module, expressions: Sequence[str], edited_lines: set[
             needed |= effects.reads
             if effects.is_unknown:
                 needed |= analysis.read_later
+                if any(isinstance(node, ast.Call) for node in ast.walk(statement)):
+                    needed |= every_name if analysis.imports_unknown else _words_in_strings(statement)
     tree.body = [statement for statement in reversed(kept) if statement not in wanted]
+
+
+def _words_in_strings(statement: ast.stmt) -> set[str]:
+    constants = (node.value for node in ast.walk(statement) if isinstance(node, ast.Constant))
+    return {word for text in constants if isinstance(text, str) for word in re.findall(r"\w+", text)}
 
 
 def _introspects(node: ast.AST) -> bool:

@@ -22,6 +22,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from grader.runs.aftermath import conclude, stamps_in_view
 from grader.runs.job import Failure, Job, Purpose, Run, failed
 from grader.runs.libraries import installed, is_library, library_name
 from grader.runs.script import run_script
@@ -84,6 +85,7 @@ class Worker:
         try:
             with self._starting:
                 matches_view = workspace.prepare(job.view)
+                stamps = stamps_in_view(job, workspace)
                 self._running = RunProcess(job, workspace.trace_file, lambda: self._in_fork(job), command)
         except OSError as error:
             self._reply(None)
@@ -102,11 +104,12 @@ class Worker:
         # Libraries import more as they are used, and so do the reference's own modules. Do that once too.
         if self._modules and workspace.imports_file.exists():
             self._preload(workspace.imports_file.read_text().split())
-        return run._replace(
+        run = run._replace(
             handouts={path: workspace.encoded(path) for path in job.handouts if workspace.was_written(path)},
             matches_view=matches_view,
             error=run.error.replace(str(workspace.root), ""),
         )
+        return conclude(run, job, workspace, stamps)
 
     def _in_fork(self, job: Job) -> NoReturn:
         os.close(self._input)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.runs.boundary import under
 from grader.runs.digests import Stamp, stamp
 from grader.runs.view import View
 
@@ -31,21 +32,25 @@ class Workspace:
         self.delivered = folder / "delivered"
         #: The results of library calls, for runs that take shortcuts.
         self.remembered = folder / "remembered"
+        #: Copies of the files that runs have needed beyond their view.
+        self.brought_in = folder / "brought-in"
+        #: What a Python process that a run starts needs, to have the same overlay.
+        self.startup = folder / "startup"
         #: What the worker and the run tell each other.
         self.job_file = folder / "job"
         self.run_file = folder / "run"
         self.trace_file = folder / "trace"
         self.imports_file = folder / "imports"
+        self.journal_file = folder / "journal"
         self._copies: dict[str, _Copy] = {}
 
     def private(self, path: str) -> str:
         """Where a run finds its copy of a path."""
-        drive, rest = os.path.splitdrive(path)
-        return os.path.join(self.root, drive.strip(":\\/"), rest.lstrip("\\/"))
+        return under(self.root, path)
 
     def was_written(self, path: str) -> bool:
         """Whether the run has written this file, be it with the same content."""
-        private = self.private(path)
+        private = os.path.realpath(self.private(path))
         copy = self._copies.get(private)
         return os.path.isfile(private) and (copy is None or copy.stamp != stamp(private))
 
@@ -55,12 +60,13 @@ class Workspace:
 
     def prepare(self, view: View) -> bool:
         """Make it hold the view and nothing else. False if a file is no longer as the view has it."""
-        for path in (self.run_file, self.trace_file, self.imports_file, self.temporary):
+        for path in (self.run_file, self.trace_file, self.imports_file, self.journal_file, self.temporary):
             remove(path)
         self.temporary.mkdir()
         originals = {self.private(path): path for path in view.files}
         folders = {str(self.root)}
-        for folder in {*map(self.private, view.folders), *map(os.path.dirname, originals)}:
+        links = {self.private(path): self.private(target) for path, target in view.links.items()}
+        for folder in {*map(self.private, view.folders), *map(os.path.dirname, [*originals, *links])}:
             folder = os.path.normpath(folder)
             while folder not in folders:
                 folders.add(folder)
@@ -76,6 +82,8 @@ class Workspace:
                 belongs = entry.path in (folders if entry.is_dir() else self._copies)
                 if entry.is_symlink() or not belongs:
                     remove(Path(entry.path))
+        for link, target in links.items():
+            os.symlink(target, link, target_is_directory=os.path.isdir(target))
         copied = [self._copy(path, view) for private, path in originals.items() if not os.path.exists(private)]
         return all(copied)
 

@@ -55,6 +55,28 @@ def test_each_variant_gets_the_file_that_its_run_wrote(desk, write, top, left_ov
     assert [path.read_text() for path in (desk.path / "handouts").iterdir()] == ([left_over] if left_over else [])
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        "file = open('sample.csv', 'w')\nfile.write(f'n={seed * 11}')",
+        "import database\ndatabase.sql(f\"COPY (select {seed * 11}) TO 'sample.csv'\")",
+    ],
+)
+def test_a_handout_that_is_left_open_or_that_a_query_writes(generated, write):
+    generated.write("sample.csv", "left over")
+    generated.write("ref.py", f"seed = x = 1\n{write}")
+    generated.write(
+        "database.py",
+        """
+        import io, re
+        def sql(query):
+            number, name = re.findall(r"(\\d+)\\) TO '(.*)'", query)[0]
+            print(f"n={number}", end="", flush=True, **{"fi" + "le": io.TextIOWrapper(io.FileIO(name, chr(119)))})
+        """,
+    )
+    assert given() == [{"sample.csv": f"n={number}"} for number in (11, 22, 33)]
+
+
 def test_a_figure_may_be_a_handout(desk):
     script = "import matplotlib.pyplot as plt\nseed = x = 1\nplt.title(f'Sample {seed}')\nplt.savefig('plot.svg')"
     one_question(desk, script, top="vary: {seed: [2]}\nfiles: [plot.svg]")

@@ -166,5 +166,9 @@ def test_a_cache_that_cannot_be_used_changes_no_grade_and_refuses_no_work(spring
         monkeypatch.setattr(os, "replace", replace_outside_the_cache)
     springs.edit("bank.yaml", "Which is stiffest?", "Which one is the stiffest?")
     assert springs.grade("class.csv") == expected
+    # A kept key needs no run, and so says nothing about the cache.
+    shutil.rmtree(springs.path / ".grader/keys")
+    assert springs.grade("class.csv") == expected
     springs.run("render", "bank.yaml", "--out", "site")
+    shutil.rmtree(springs.path / ".grader/keys")
     assert runs_needed() == (0 if trouble == "damaged entries" else 6)

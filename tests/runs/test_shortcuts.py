@@ -212,6 +212,22 @@ second = max(errors)
         assert [statement.lineno for statement in tree.body] == expected
 
 
+@pytest.mark.parametrize("ask", ["database.total('select sum from rows')", "database.total(query)"])
+def test_a_variable_that_only_a_query_names_is_kept(desk, ask):
+    desk.write("database.py", "import sys\ndef total(query): return sum(sys._getframe(1).f_globals[query.split()[-1]])")
+    script = f"""
+        import database
+        k = 2
+        query = 'select sum from rows'
+        rows = [1, 2, 3, 4, 50]
+        open('raw.txt', 'w').write(str(rows))
+        rows = [row for row in rows if row < 10]
+        x = {ask} * k
+        """
+    one_question(desk, script, top="mistakes: [{id: m, replace: k = 2, with: k = 3}]")
+    assert Assignment("bank.yaml").key().causes[0].values == {"x": 30}
+
+
 @pytest.mark.usefixtures("either_way")
 def test_a_fit_is_remembered_for_mistakes_alone(desk):
     script = """

@@ -114,6 +114,7 @@ def test_running_a_course_reruns_nothing_and_keeps_the_source_digest(desk):
     before = Assignment(bank).key_set.source_digest()
     for name in (*CLUTTER, "questions/hw2.yaml", "reference/hw.mistakes.yaml"):
         desk.write(name, "new")
+    desk.write("course.yaml", "title: Statistics")
     desk.write("questions/hw.decisions.yaml", "drop: []")
     desk.edit("questions/hw.yaml", "prompt: P", "prompt: Other words")
     assert runs_needed(bank) == 0
@@ -140,9 +141,9 @@ def test_unrelated_files_beside_a_bank_are_neither_seen_nor_followed(springs):
     assert again.runner.executed == 0
 
 
-def test_a_file_that_nothing_names_is_an_error_that_says_what_to_do(desk):
+def test_a_file_that_nothing_names_and_a_compiled_library_reads_is_an_error_that_says_what_to_do(desk):
     desk.write("n.txt", "3")
-    one_question(desk, "x = int(open(bytes([110, 46, 116, 120, 116])).read())")
+    one_question(desk, "import io\nx = int(io.FileIO(bytes([110, 46, 116, 120, 116])).read())")
     with pytest.raises(GraderError, match="spell its path out"):
         answers()
     desk.append("ref.py", "\n# It reads n.txt.")
