@@ -86,7 +86,7 @@ def _install(overlay: Overlay) -> None:
         "os:access": partial(_with_paths, [Access.LOOK]),
         "os:readlink": partial(_with_paths, [Access.LOOK], follows_link=False),
         "os:chdir": partial(_with_paths, [Access.ENTER]),
-        "os:mkdir": partial(_with_paths, [Access.ALTER]),
+        "os:mkdir": partial(_with_paths, [Access.CREATE]),
         **dict.fromkeys(("os:chmod", "os:truncate", "os:utime"), partial(_with_paths, [Access.ALTER])),
         **dict.fromkeys(
             ("os:remove", "os:unlink", "os:rmdir", "shutil:rmtree"),
@@ -198,6 +198,8 @@ def _open(original: Callable[..., Any], arguments: list[Any], options: dict[str,
     mode = str(arguments[1] if len(arguments) > 1 else options.get("mode", "r"))
     if "w" in mode:
         access = Access.REPLACE
+    elif "x" in mode:
+        access = Access.CREATE
     elif "+" in mode:
         access = Access.UPDATE
     else:
@@ -207,7 +209,9 @@ def _open(original: Callable[..., Any], arguments: list[Any], options: dict[str,
 
 def _open_descriptor(original: Callable[..., Any], arguments: list[Any], options: dict[str, Any]) -> Any:
     flags = arguments[1] if len(arguments) > 1 else options.get("flags", 0)
-    if flags & os.O_TRUNC:
+    if flags & os.O_EXCL:
+        access = Access.CREATE
+    elif flags & os.O_TRUNC:
         access = Access.REPLACE
     elif flags & os.O_RDWR:
         access = Access.UPDATE

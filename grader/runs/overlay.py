@@ -25,7 +25,9 @@ class Access(Enum):
     ENTER = auto()
     #: Write it afresh.
     REPLACE = auto()
-    #: Change it without reading it: append to it, delete it, or make it as a folder.
+    #: Make it, unless it exists.
+    CREATE = auto()
+    #: Change it without reading it, as by appending to it or deleting it.
     ALTER = auto()
     #: Read and change it.
     UPDATE = auto()
@@ -63,7 +65,9 @@ class Overlay:
                 self._journal.note(Event.PASSED, real)
             return path
         self._make_folder(os.path.dirname(real))
-        if access != Access.REPLACE or os.path.isdir(real):
+        # That a new file was not there before is no input: its name may be a random one.
+        is_new = access == Access.CREATE and not os.path.lexists(real)
+        if not is_new and (access != Access.REPLACE or os.path.isdir(real)):
             self._bring_in(real, whole=access == Access.MOVE)
         if not is_private and access != Access.ENTER:
             self._journal.note(Event.DIVERTED, real)

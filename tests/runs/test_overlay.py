@@ -178,6 +178,7 @@ def test_a_file_that_appears_beside_the_bank_is_noticed(desk, names):
 
 def test_outside_inputs_are_the_instructors_and_outlast_ordinary_use(course):
     script = "import numpy, importlib.metadata\nimportlib.metadata.version('numpy')\n"
+    script += "import tempfile\ntempfile.mkstemp(dir='..'), tempfile.mkdtemp(dir='..')\n"
     script += "os.listdir('..')\nx = numpy.loadtxt(DATA / 'v.txt')"
     bank = in_a_course(course, IMPORTS + DATA + script)
     data = course.write("data/v.txt", "1")
@@ -254,7 +255,7 @@ def test_another_program_is_not_left_to_read_the_old_version_of_a_file(course):
 
 
 def test_reading_the_submissions_is_an_error(course):
-    bank = in_a_course(course, IMPORTS + "x = len(glob.glob('../submissions/*.csv'))")
+    bank = in_a_course(course, IMPORTS + "x = len(os.listdir(os.path.join('..', 'snoissimbus'[::-1])))")
     course.write("submissions/class.csv", "")
     with pytest.raises(GraderError, match="changes as the course is run"):
         answers(bank)
