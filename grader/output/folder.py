@@ -57,7 +57,7 @@ class OutputFolder:
             with open(self.path / name, "rb") as file:
                 yield from file
 
-    def write(self, name: str, content: str | bytes) -> None:
+    def write(self, name: str, content: str | bytes | Iterable[bytes]) -> None:
         """`name` is a file in the folder, or in one of its own folders."""
         if name not in self._ours and os.path.lexists(f"{self.path}/{name}"):
             message = "The grader did not write this file, and will not replace it. Move it, or use another --out."
@@ -65,7 +65,10 @@ class OutputFolder:
         if "/" in name:
             os.makedirs(f"{self._draft}/new/{name.partition('/')[0]}", exist_ok=True)
         with open(f"{self._draft}/new/{name}", "wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if isinstance(content, str | bytes):
+                file.write(content.encode() if isinstance(content, str) else content)
+            else:
+                file.writelines(content)
         self._written.append(name)
 
     def publish(self) -> None:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from operator import sub
 from statistics import correlation, median
 from typing import NamedTuple
 
@@ -64,7 +65,8 @@ class Overview:
         if not self._results:
             return []
         questions = self._bank.questions
-        marks = {each.id: [result.marks[each.id] for result in self._results] for each in questions}
+        columns = zip(*(result.marks.values() for result in self._results), strict=True)
+        marks = dict(zip(self._bank.by_id, columns, strict=True))
         points = {each.id: [float(mark.points) for mark in marks[each.id]] for each in questions if each.points}
         totals = list(map(math.fsum, zip(*points.values(), strict=True)))
         rows = []
@@ -111,9 +113,13 @@ class Overview:
 
     def unexplained(self) -> list[tuple[str, str, int]]:
         """The class's unexplained answers: question, value and count, commonest first."""
-        counts = Counter(
-            (name, self._value(name, result.marks[name])) for result in self._results for name in unexplained(result)
-        )
+        alike: dict[tuple[Mark, ...], list[Result]] = {}
+        for result in self._results:
+            alike.setdefault(tuple(result.marks.values()), []).append(result)
+        counts: Counter[tuple[str, str]] = Counter()
+        for group in alike.values():
+            for name in unexplained(group[0]):
+                counts[name, self._value(name, group[0].marks[name])] += len(group)
         commonest_first = sorted(counts, key=lambda pair: (-counts[pair], pair))
         return [(name, value, counts[name, value]) for name, value in commonest_first]
 
@@ -127,6 +133,7 @@ def _value(question: AnyQuestion, mark: Mark) -> str:
 
 def _item_rest(points: list[float], totals: list[float]) -> float | None:
     """The correlation of a question's points with the rest of the score. None if either never varies."""
-    # Rounded, so that noise in the subtraction is not taken for variation.
-    rest = [round(total - own, 9) for total, own in zip(totals, points, strict=True)]
-    return correlation(points, rest) if len(set(points)) > 1 and len(set(rest)) > 1 else None
+    rest = list(map(sub, totals, points))
+    # Noise in the subtraction is not variation.
+    both_vary = min(max(points) - min(points), max(rest) - min(rest)) > 1e-9
+    return correlation(points, rest) if both_vary else None

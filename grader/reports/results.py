@@ -1,6 +1,6 @@
 """Everything that `grader grade` writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +29,6 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
     overview = Overview(bank, results)
     names = file_names(result.student for result in results) if reports else {}
     links = {student: f"reports/{name}.html" for student, name in names.items()}
-    lines = list(result_lines(results))
     with rewriting(out, owner=("bank", bank.id)) as folder, template_faults():
         # Kept for everyone ever graded into this folder, since a later run may cover only some of them.
         variants = folder.previous.get("variants", {})
@@ -37,10 +36,10 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
         folder.notes["variants"] = variants | {result.student: result.key.variant for result in results}
         folder.notes["keys"] = keys_used(results)
 
-        unchanged = set(lines)
-        differing = (line for line in folder.old_lines("results.jsonl") if line not in unchanged)
+        written: set[int] = set()
+        folder.write("results.jsonl", _noting_hashes(result_lines(results), written))
+        differing = (line for line in folder.old_lines("results.jsonl") if hash(line) not in written)
         changes = compare(bank, records(differing), results, folder.previous.get("keys", []))
-        folder.write("results.jsonl", b"".join(lines))
         folder.write("grades.csv", grades_table(bank, graded.grades))
         folder.write("index.html", class_page(bank, graded, overview, links, changes))
         if changes:
@@ -53,3 +52,10 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
             for result in results:
                 folder.write(links[result.student], reporter.page(result))
     return Written(overview, changes)
+
+
+def _noting_hashes(lines: Iterable[bytes], hashes: set[int]) -> Iterator[bytes]:
+    """By these, the last run's unchanged lines are known without parsing them, or holding the new ones in memory."""
+    for line in lines:
+        hashes.add(hash(line))
+        yield line

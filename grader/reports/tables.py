@@ -53,7 +53,7 @@ def grades_table(bank: Bank, grades: Iterable[Grade]) -> str:
         if result.diagnoses:
             best = min(result.diagnoses, key=lambda each: each.confidence != "likely")
             diagnosis = [cell(" + ".join(best.mistakes)), best.confidence]
-        return [*diagnosis, *(points(result.marks[name]) for name in questions)]
+        return [*diagnosis, *map(points, map(result.marks.__getitem__, questions))]
 
     max_score = rounded(bank.max_score)
     rows: list[Sequence[object]] = [

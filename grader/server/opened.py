@@ -20,6 +20,7 @@ from grader.files import STATE_FOLDER, digest, state_folder, write_whole
 from grader.key.history import KeyHistory
 from grader.marking.marker import Reader
 from grader.reports.reporter import Reporter
+from grader.runs.digests import Stamp, stamp
 from grader.runs.execute import stop_workers
 from grader.runs.runner import Runner
 
@@ -45,6 +46,7 @@ class OpenedBank:
         kept_key_files = KeyHistory(bank, own_data).files_to_watch()[:_MOST_WATCHED]
         watched: list[str | Path] = [*bank.inputs, *bank.decisions_paths, *kept_key_files]
         self._files = {str(path): digest(path) for path in watched}
+        self._stamps: list[Stamp | None] = []
         if fault:
             self._fail(fault)
         else:
@@ -63,8 +65,12 @@ class OpenedBank:
         self.reporter = cache(lambda level: Reporter(self.bank, level))
 
     def is_stale(self) -> bool:
-        changed = any(digest(path) != was for path, was in self._files.items())
-        return changed or time.monotonic() > self._retry_at or self.assignment.key_set.are_stale()
+        # It is asked on every request, and a stamp costs less than a digest.
+        stamps = list(map(stamp, self._files))
+        if stamps != self._stamps and any(digest(path) != was for path, was in self._files.items()):
+            return True
+        self._stamps = stamps
+        return time.monotonic() > self._retry_at or self.assignment.key_set.are_stale()
 
     def marking(self, work: Callable[[], T]) -> "Future[T | None]":
         """Do work that needs the key, on this bank's thread. The outcome is None when the key is broken."""

@@ -134,8 +134,11 @@ class ServedCourse:
         return faults
 
     def edition(self, bank: str) -> Edition | None:
-        if bank not in self.banks or not self.banks[bank].bank.path.exists():
-            self.scan()
+        edition = self.banks[bank].current() if bank in self.banks else None
+        if edition and (not edition.fault or edition.bank.path.exists()):
+            return edition
+        # The bank may be new, or its file may have been renamed.
+        self.scan()
         return self.banks[bank].current() if bank in self.banks else None
 
     def roster(self, bank: Bank, version: Version) -> tuple[Roster, str]:
