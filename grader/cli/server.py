@@ -1,5 +1,6 @@
 """grader serve, links, staff and responses. Each is run in the course folder."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -52,6 +53,9 @@ def serve(port: int, host: str, rate: int, database: str | None, data: dict[str,
     app = create_app(folder, database, data, rate)
     say(f"Serving {', '.join(app.state.services.course.banks)} at http://{host}:{port}")
     say(f"Students need links from `grader links`. Staff sign in at http://{host}:{port}/staff; see `grader staff`.")
+    # What is loaded by now lasts as long as the server, and a request leaves few cycles. So collect less, and seldom.
+    gc.freeze()
+    gc.set_threshold(20_000)
     # An access log would hold the students' links.
     uvicorn.run(app, host=host, port=port, access_log=False, log_level="warning", ws="none", server_header=False)
 

@@ -83,9 +83,10 @@ class ServedBank:
         self._opened = self._open()
         self._edition: Edition | None = None
 
-    def current(self) -> Edition:
+    def current(self, version: Version | None = None) -> Edition:
+        """`version` saves a query, for a caller that has just read it."""
         store = self._course.store
-        version = store.version(self.bank.id)
+        version = version or store.version(self.bank.id)
         with self._lock:
             if self._opened.is_stale():
                 self._opened = self._open()
@@ -133,13 +134,13 @@ class ServedCourse:
                     faults.append(error)
         return faults
 
-    def edition(self, bank: str) -> Edition | None:
-        edition = self.banks[bank].current() if bank in self.banks else None
+    def edition(self, bank: str, version: Version | None = None) -> Edition | None:
+        edition = self.banks[bank].current(version) if bank in self.banks else None
         if edition and (not edition.fault or edition.bank.path.exists()):
             return edition
         # The bank may be new, or its file may have been renamed.
         self.scan()
-        return self.banks[bank].current() if bank in self.banks else None
+        return self.banks[bank].current(version) if bank in self.banks else None
 
     def roster(self, bank: Bank, version: Version) -> tuple[Roster, str]:
         """The class, and why the roster's file cannot be read, if it cannot."""

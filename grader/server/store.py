@@ -1,8 +1,8 @@
 """Reading and writing what the server keeps."""
 
 import json
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from secrets import token_hex, token_urlsafe
@@ -48,17 +48,52 @@ class Revoked(Exception):
 _THE_STUDENT = (links.c.bank == sa.bindparam("b")) & (links.c.student == sa.bindparam("s"))
 _THE_LINK = _THE_STUDENT & (links.c.number == sa.bindparam("n"))
 _SHOWN = sa.select(links.c.shown).where(_THE_LINK)
-# Writing to the link's row holds back the student's other requests, on any server, until this one commits.
-_LOCK = links.update().where(_THE_LINK).values(number=links.c.number).returning(links.c.shown)
 _NOTE_SHOWN = links.update().where(_THE_STUDENT & links.c.shown.is_(None)).values(shown=sa.bindparam("time"))
-_VERSION = sa.select(
+_COUNTS = (
     sa.select(sa.func.count()).where(actions.c.bank == WHOLE_COURSE).scalar_subquery(),
     sa.select(sa.func.count()).where(actions.c.bank == sa.bindparam("b")).scalar_subquery(),
 )
+_VERSION = sa.select(*_COUNTS)
+# Writing to the link's row holds back the student's other requests, on any server, until this one commits.
+_LOCK = links.update().where(_THE_LINK).values(number=links.c.number).returning(links.c.shown, *_COUNTS)
 _IN_ORDER = submissions.select().order_by(submissions.c.student, submissions.c.attempt)
 _OF_BANK = _IN_ORDER.where(submissions.c.bank == sa.bindparam("b"))
 _OF_STUDENT = _OF_BANK.where(submissions.c.student == sa.bindparam("s"))
 _INSERT = submissions.insert()
+
+
+class Submitting:
+    """One student's turn to submit. Their other requests wait until it is over."""
+
+    def __init__(self, connection: sa.Connection, link: Link) -> None:
+        self._connection, self._link = connection, link
+        who = {"b": link.bank, "s": link.student}
+        locked = connection.execute(_LOCK, who | {"n": link.number}).first()
+        if locked is None:
+            raise Revoked
+        shown, *counts = locked
+        self.version = Version(*counts)
+        self._earlier = list(connection.execute(_OF_STUDENT, who).mappings())
+        self.progress = Progress(list(map(_to_sheet, self._earlier)), _time(shown))
+
+    def repeats_the_last(self, sheet: Sheet) -> bool:
+        return bool(self._earlier) and _content(sheet).items() <= dict(self._earlier[-1]).items()
+
+    def add(self, sheet: Sheet, dealt: Variant) -> None:
+        received = sheet.submitted or datetime.now(UTC)
+        if self._earlier:
+            # Time orders a student's sheets, so it must move on even if two servers' clocks disagree.
+            received = max(received, datetime.fromisoformat(self._earlier[-1]["received"]) + timedelta(microseconds=1))
+        row = _content(sheet) | {
+            "bank": self._link.bank,
+            "student": self._link.student,
+            "attempt": len(self._earlier) + 1,
+            "receipt": token_hex(8),
+            "received": _text(received),
+            "variant": json.dumps(dealt),
+        }
+        self._connection.execute(_INSERT, row)
+        self.progress.sheets.append(_to_sheet(row))
 
 
 class Store:
@@ -87,39 +122,11 @@ class Store:
             raise Revoked
         return Progress(self.sheets(link.bank, [link.student]), _time(rows[0].shown))
 
-    def submit(
-        self, link: Link, sheet: Sheet, dealt: Variant, admit: Callable[[Progress], None]
-    ) -> tuple[Progress, bool]:
-        """Commit a sheet, unless it repeats the student's last. Returns all of theirs, and whether this one is new.
-
-        `admit` is given what the student has done so far, and raises to refuse this sheet.
-        """
-        who = {"b": link.bank, "s": link.student}
-        row = {"answers": json.dumps(sheet.answers, sort_keys=True), "claimed_variant": json.dumps(sheet.variant)}
+    @contextmanager
+    def submitting(self, link: Link) -> Iterator[Submitting]:
+        """What is added is committed at the end, unless there is an exception."""
         with self.engine.begin() as connection:
-            locked = connection.execute(_LOCK, who | {"n": link.number}).first()
-            if locked is None:
-                raise Revoked
-            earlier = list(connection.execute(_OF_STUDENT, who).mappings())
-            progress = Progress(list(map(_to_sheet, earlier)), _time(locked.shown))
-            if earlier and all(earlier[-1][name] == text for name, text in row.items()):
-                return progress, False
-            admit(progress)
-            received = sheet.submitted or datetime.now(UTC)
-            if earlier:
-                # Time orders a student's sheets, so it must move on even if two servers' clocks disagree.
-                received = max(received, datetime.fromisoformat(earlier[-1]["received"]) + timedelta(microseconds=1))
-            new = row | {
-                "bank": link.bank,
-                "student": link.student,
-                "attempt": len(earlier) + 1,
-                "receipt": token_hex(8),
-                "received": _text(received),
-                "variant": json.dumps(dealt),
-            }
-            connection.execute(_INSERT, new)
-        progress.sheets.append(_to_sheet(new))
-        return progress, True
+            yield Submitting(connection, link)
 
     def sheets(self, bank: str, students: Collection[str] | None = None) -> list[Sheet]:
         """Those of these students, or everyone's. Each student's come oldest first."""
@@ -178,6 +185,10 @@ def to_person(row: Any) -> Person:
         new_id=row.new_id,
         dropped=row.dropped,
     )
+
+
+def _content(sheet: Sheet) -> dict[str, Any]:
+    return {"answers": json.dumps(sheet.answers, sort_keys=True), "claimed_variant": json.dumps(sheet.variant)}
 
 
 def _to_sheet(row: Any) -> Sheet:

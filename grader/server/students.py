@@ -13,7 +13,7 @@ from grader.questions.base import is_blank
 from grader.quiz.page import quiz_page
 from grader.records import Sheet
 from grader.server.served import Edition
-from grader.server.store import Link, Progress
+from grader.server.store import Link
 from grader.server.visit import Outcome, Visit, admitted
 from grader.server.web import read_body, services
 from grader.submissions.sheets import parse_sheet, to_sheet
@@ -136,16 +136,15 @@ async def submit(request: Request, token: str) -> Response:
     body, now = await read_body(request), datetime.now(UTC)
 
     def commit() -> tuple[Visit, bool]:
-        edition = app.edition(link.bank, 503)
-        person = admitted(link, edition, now)
-
-        def admit(so_far: Progress) -> None:
-            if refusal := edition.refusal(link.student, so_far, now):
-                raise HTTPException(409, f"{refusal} These answers were not stored.")
-
-        sheet, dealt = _sheet(body, edition, link.student, now), edition.opened.assignment.variant(link.student)
-        progress, is_new = app.store.submit(link, sheet, dealt, admit)
-        return Visit(app, link, edition, person, progress, now), is_new
+        with app.store.submitting(link) as turn:
+            edition = app.edition(link.bank, 503, turn.version)
+            person, sheet = admitted(link, edition, now), _sheet(body, edition, link.student, now)
+            is_new = not turn.repeats_the_last(sheet)
+            if is_new:
+                if refusal := edition.refusal(link.student, turn.progress, now):
+                    raise HTTPException(409, f"{refusal} These answers were not stored.")
+                turn.add(sheet, dealt=edition.opened.assignment.variant(link.student))
+        return Visit(app, link, edition, person, turn.progress, now), is_new
 
     visit, is_new = await app.write(commit)
     sheet, status = visit.progress.sheets[-1], 201 if is_new else 200

@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 from grader.output.templating import base_environment
 from grader.server.identity import Links, RateLimit, Staff
 from grader.server.served import Edition, ServedCourse
-from grader.server.store import Store
+from grader.server.store import Store, Version
 from grader.submissions.limits import MAX_SHEET_BYTES
 
 T = TypeVar("T")
@@ -31,8 +31,8 @@ class Services:
     async def write(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self.writers.submit(work))
 
-    def edition(self, bank: str, status: int = 404) -> Edition:
-        if (edition := self.course.edition(bank)) is None:
+    def edition(self, bank: str, status: int = 404, version: Version | None = None) -> Edition:
+        if (edition := self.course.edition(bank, version)) is None:
             raise HTTPException(status, "This homework is not available. If it should be, tell the staff.")
         return edition
 
