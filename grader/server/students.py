@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from grader.errors import GraderError, did_you_mean
-from grader.marking.marker import Reader
+from grader.marking.marker import read
 from grader.questions.base import is_blank
 from grader.quiz.page import quiz_page
 from grader.records import Sheet
@@ -119,13 +119,13 @@ async def check(request: Request) -> Response:
     bank, student = visit.edition.bank, visit.person.student
 
     def problems() -> dict[str, str]:
-        # A reader of its own, since one that lasts would remember every draft.
-        marks = Reader(bank)(_sheet(body, visit.edition, student, visit.now)).marks
-        return {
-            name: mark.problem or "It is blank."
-            for name, mark in marks.items()
-            if bank.by_id[name].points and mark.status in ("blank", "unreadable")
-        }
+        # Not through a Reader, whose caches would keep every draft in memory.
+        sheet, found = _sheet(body, visit.edition, student, visit.now), {}
+        for question in bank.questions:
+            mark, _ = read(question, sheet.answers.get(question.id, ""), sheet.decimal_comma)
+            if question.points and mark.status in ("blank", "unreadable"):
+                found[question.id] = mark.problem or "It is blank."
+        return found
 
     return JSONResponse({"student": student, "problems": await run_in_threadpool(problems), "notes": visit.standing()})
 

@@ -1,6 +1,7 @@
 """The server over real HTTP, on SQLite and on PostgreSQL."""
 
 import csv
+import gc
 import itertools
 import json
 import random
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -380,3 +382,22 @@ def test_an_unsent_edit_is_pointed_out_and_outlasts_a_submission_from_elsewhere(
     expect(mean).to_have_value("13")
     expect(page.get_by_role("textbox", name="spread of")).to_have_value("5")
     expect(warning).to_be_visible()
+
+
+def test_checked_drafts_are_not_kept_in_memory(site):
+    def check(number):
+        draft = {"answers": RIGHT | {"mean": f"{number} " + "pasted log " * 50_000}}
+        return site.http.post(site.links["ada"] + "/check", json=draft).json()["problems"]
+
+    assert check(0) == {"mean": "It is longer than 50,000 characters."}
+    # A server may go long between collections, so freeing a draft must not wait for one.
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for number in range(20):
+            check(number)
+        parsed = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/json/decoder.py")])
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert sum(trace.size for trace in parsed.traces) < 2_000_000
