@@ -65,7 +65,7 @@ class Grading:
 
     def one(self, person: Person, sheets: Sequence[Sheet], now: datetime) -> Result:
         """The result that `everyone` gives a student, from sheets that are known to be theirs."""
-        own = [as_from(person, sheet) for sheet in sheets] or [_blank(person)]
+        own = _own_or_blank(person, sheets)
         marker = self.markers.for_students({person.student: own}, figures=True)[person.student]
         result = self._result(own, marker)
         if sheets or person.student in self.policy.overrides:
@@ -74,17 +74,16 @@ class Grading:
 
     def unmarked(self, person: Person, sheets: Sequence[Sheet], reader: Reader) -> Result:
         """Which sheet counts and how it was read, for a receipt that does not wait for the key."""
-        own = [as_from(person, sheet) for sheet in sheets] or [_blank(person)]
-        result = self.policy.result(own, reader)
+        result = self.policy.result(_own_or_blank(person, sheets), reader)
         return (result.latest or result)._replace(key=Key({}, self.markers.variant(person.student)))
 
     def staff_mark(self, person: Person, sheets: Sequence[Sheet], given: Override, now: datetime) -> Override:
         """A mark that staff give now, with a record of what it replaces. By that it can lapse later."""
         result = self.one(person, sheets, now)
-        if given.question:
-            by_key = self.markers.for_key(result.key)(result.sheet).marks[given.question]
-            return replace(given, answer=as_text(by_key.text), lowers=Fraction(given.points) < by_key.points)
         marker = self.markers.for_key(result.key)
+        if given.question:
+            by_key = marker(result.sheet).marks[given.question]
+            return replace(given, answer=as_text(by_key.text), lowers=Fraction(given.points) < by_key.points)
         key_gave = max((marker(sheet).score for sheet in sheets), default=0)
         return replace(given, key_gave=Decimal(str(rounded(key_gave))))
 
@@ -137,6 +136,10 @@ class Grading:
 
 def _blank(person: Person) -> Sheet:
     return as_from(person, Sheet(person.student, {}))
+
+
+def _own_or_blank(person: Person, sheets: Sequence[Sheet]) -> list[Sheet]:
+    return [as_from(person, sheet) for sheet in sheets] or [_blank(person)]
 
 
 def _once_each(sheets: Sequence[Sheet]) -> list[Sheet]:
