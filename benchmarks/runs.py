@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import ROOT, show
 
 from grader import Assignment, Runner
-from grader.authoring.mutations import mutants
+from grader.diagnosis.plan import plan_for
 from grader.errors import FieldError
 from grader.runs.edits import locate
 from grader.runs.execute import stop_workers
@@ -120,18 +120,14 @@ def cpu_seconds(work):
 def edited_runs(folder):
     shutil.copy(ROOT / "reference" / "data" / "leads.csv", folder)
     builder = homework(folder, STUDENT_STYLE, ANSWERS).builder
-    edits = []
-    for mutant in mutants(STUDENT_STYLE):
-        try:
-            edits.append(locate(mutant.edits, builder.texts))
-        except FieldError:
-            continue
+    plan = plan_for(builder)
+    edits = [each.splices for each in plan.mutants.values()]
     right = builder.job({})
     builder.runner.run([right])
     plain_cpu, runs = cpu_seconds(lambda: builder.runner.run([right, *(builder.job({}, each) for each in edits)])[1:])
     show(f"A plain run of each of {len(edits)} edits, CPU time", f"{1000 * plain_cpu / len(edits):.0f} ms")
 
-    cheap_cpu, trials = cpu_seconds(lambda: builder.try_changes({}, edits))
+    cheap_cpu, trials = cpu_seconds(lambda: builder.try_changes({}, edits, modules=plan.modules))
     figure = f"{1000 * cheap_cpu / len(edits):.0f} ms"
     show("A cheap run, for all five values", figure, cheap_cpu / plain_cpu, at_most=0.333)
     same, other = 0, 0
@@ -144,7 +140,7 @@ def edited_runs(folder):
             other += again.values == run.values
     show("Repeatable edits that give other values when cheap", f"{other} of {same + other}", other)
     for name in ("val_auc", "cv_std"):
-        cpu, _ = cpu_seconds(lambda name=name: builder.try_changes({}, edits, questions=[name]))
+        cpu, _ = cpu_seconds(lambda name=name: builder.try_changes({}, edits, modules=plan.modules, questions=[name]))
         show(f"A cheap run, for {name} alone", f"{1000 * cpu / len(edits):.0f} ms", cpu / plain_cpu, at_most=0.333)
 
 

@@ -20,6 +20,7 @@ Points: TypeAlias = int | Fraction
 #: One student's values of the names under `vary:`. Empty when the bank has none.
 Variant: TypeAlias = Mapping[str, Value]
 Status: TypeAlias = Literal["correct", "partial", "wrong", "blank", "unreadable", "needs_review"]
+Confidence: TypeAlias = Literal["likely", "possible"]
 Level: TypeAlias = Literal["receipt", "marks", "full"]
 #: Only the course gradebook has `overdue`: missing from a bank that has closed, with no score from staff.
 Standing: TypeAlias = Literal["graded", "held", "failed", "missing", "overdue", "excused", "dropped"]
@@ -36,9 +37,28 @@ def rounded(points: Points) -> int | float:
     return (200 * points.numerator + points.denominator) // (2 * points.denominator) / 100
 
 
+class Deviation(NamedTuple):
+    """One way to depart from the reference: a mistake that the bank lists, or one edit by a built-in mistake."""
+
+    #: Several edits by one built-in mistake share it.
+    id: str
+    title: str
+    say: str
+    #: How probable it is beside the others, before any answer is seen.
+    weight: float
+    #: Markdown that says what the edit changes. It may quote the reference.
+    detail: str = ""
+    is_built_in: bool = False
+    #: Not an error, unless the task said otherwise.
+    defensible: bool = False
+    #: Its values differ between machines.
+    unstable: bool = False
+
+
 class Cause(NamedTuple):
     """What the reference gives when one mistake, or a pair, is made on purpose."""
 
+    #: The ids of the bank's mistakes. A catalogue has labels of its own for built-in ones.
     mistakes: tuple[str, ...]
     values: dict[str, Value]
     #: For an unstable mistake: its values under each harmless edit.
@@ -65,11 +85,6 @@ class Key:
     failed_mistakes: tuple[str, ...] = ()
     #: The released key lacks this variant, or its harmless edits, and the files now give another key.
     unconfirmed: bool = False
-
-    @cached_property
-    def singles(self) -> dict[str, Cause]:
-        """The causes that are one mistake, by its id."""
-        return {cause.mistakes[0]: cause for cause in self.causes if len(cause.mistakes) == 1}
 
     @cached_property
     def answers(self) -> dict[str, Value]:
@@ -163,11 +178,29 @@ class Mark:
     reading: Any = None
 
 
+class Blame(NamedTuple):
+    """One deviation's part in a diagnosis."""
+
+    deviation: Deviation
+    #: The questions that it touched.
+    questions: tuple[str, ...]
+
+
 class Diagnosis(NamedTuple):
+    #: One or two ids, of the bank's mistakes or of built-in ones.
     mistakes: tuple[str, ...]
-    confidence: Literal["likely", "possible"]
+    confidence: Confidence
     #: The questions whose answers it explains.
     questions: tuple[str, ...]
+    #: The unrounded value that it gives for each of them.
+    gives: Mapping[str, Value]
+    #: One for each of `mistakes`.
+    blames: tuple[Blame, ...]
+    #: For an unstable mistake, what its other runs gave for each question.
+    also_gives: Mapping[str, tuple[Value, ...]]
+
+    def __hash__(self) -> int:
+        return hash((self.mistakes, self.confidence, self.questions))
 
 
 class HoldKind(Enum):
@@ -179,6 +212,7 @@ class HoldKind(Enum):
     VARIANT = "the student answered another variant than their own"
     KEY = "the released key cannot judge the sheet, and staff have not confirmed the new one"
     TOO_LATE = "the work came when it could no longer count, or is late by an unknown time"
+    SEARCH = "staff give credit for a mistake, and the search for mistakes has not seen this sheet"
     STAFF_MARK = "a staff mark may have been meant for other work, or for another key"
 
 
@@ -229,6 +263,10 @@ class Result(NamedTuple):
     held: tuple[Hold, ...] = ()
     #: When the best sheet counts, the last one. A receipt shows this, since which is best tells of the key.
     latest: "Result | None" = None
+    #: The computed questions, in the order in which the reference works them out.
+    order: tuple[str, ...] = ()
+    #: The search for built-in mistakes has yet to see this sheet, so its diagnoses may change.
+    awaits_search: bool = False
 
     @property
     def remarks(self) -> tuple[str, ...]:

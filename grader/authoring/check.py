@@ -8,12 +8,13 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from grader.authoring.fairness import NEAR_EDGE, ON_EDGE, edges, ties
-from grader.authoring.giveaways import giveaways
 from grader.authoring.repeatable import unrepeatable
+from grader.authoring.working import Working, working_to_ask
 from grader.bank import Bank
 from grader.bank.model import FIGURE
 from grader.bank.variants import in_words, variant_name
 from grader.course.assignment import Assignment
+from grader.diagnosis.catalogue import listed
 from grader.diagnosis.predictions import predict
 from grader.errors import GraderError, did_you_mean
 from grader.key.advice import advice
@@ -22,6 +23,7 @@ from grader.questions import AnyQuestion
 from grader.questions.base import as_text
 from grader.questions.tolerance import MODES, Tolerance
 from grader.records import Cause, Key, Variant
+from grader.reports.giveaways import answers_held
 
 
 class Confusable(NamedTuple):
@@ -45,6 +47,8 @@ class Findings:
     confusable: list[Confusable] = field(default_factory=list)
     #: By question, the tolerance to recommend.
     tolerances: dict[str, str] = field(default_factory=dict)
+    #: The optional working that would tell the most causes apart.
+    working: Working | None = None
 
 
 def check(assignment: Assignment) -> Findings:
@@ -66,7 +70,7 @@ def check(assignment: Assignment) -> Findings:
         findings.faults += unrepeatable(builder, bank.variants)
     findings.faults += [GraderError(f"{message} Mend its edit, or remove it.") for message in key.failed_mistakes]
     findings.faults += [*_rejected(bank, key), *_missing_figures(bank, key), *_fractions_for_percentages(bank, key)]
-    distinct_giveaways = {str(fault): fault for each in fair or [key] for fault in giveaways(bank, each)}
+    distinct_giveaways = {str(fault): fault for each in fair or [key] for fault in _giveaways(bank, each)}
     findings.faults += distinct_giveaways.values()
     findings.advice += advice(builder)
     if len(bank.variants) == 1:
@@ -75,6 +79,8 @@ def check(assignment: Assignment) -> Findings:
         ]
         findings.advice += [f"{edge}." for question in bank.questions for edge in edges(question, key, NEAR_EDGE)]
     _weigh_mistakes(bank, key, findings)
+    if bank.search_runs and not findings.faults:
+        findings.working = working_to_ask(builder, key)
     return findings
 
 
@@ -125,6 +131,17 @@ def _rejected(bank: Bank, key: Key) -> Iterator[GraderError]:
             yield GraderError(message, bank.where("questions", name))
 
 
+def _giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
+    for mistake in bank.mistakes.values() if not bank.practice else ():
+        for name in ("title", "say"):
+            for question, found in answers_held(getattr(mistake, name), bank, key):
+                yield GraderError(
+                    f"Mistake '{mistake.id}': its '{name}' holds '{found}', which answers '{question}'. "
+                    "Describe the fix without the result, or move that to the question's explanation.",
+                    bank.where("mistakes", mistake.id, name),
+                )
+
+
 def _fractions_for_percentages(bank: Bank, key: Key) -> Iterator[GraderError]:
     """A solution prints 0.232 as 23.2%, and the author copies its expression."""
     for question in (each for each in bank.questions if each.value and each.describe().get("unit") == "%"):
@@ -151,7 +168,8 @@ def _caught(question: AnyQuestion, causes: list[Cause], key: Key) -> list[str]:
 
 
 def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
-    causes = list(key.singles.values())
+    catalogue = listed(bank, key)
+    causes = list(catalogue.singles.values())
     computed = [question for question in bank.questions if question.value]
     findings.catches = {question.id: _caught(question, causes, key) for question in computed}
     missed = [c for c in causes if not any(c.mistakes[0] in names for names in findings.catches.values())]
@@ -168,7 +186,9 @@ def _weigh_mistakes(bank: Bank, key: Key, findings: Findings) -> None:
             continue
         findings.uncaught.append(name)
         wide = [
-            q for q in computed if isinstance(q, Tolerance) and (q.abs or q.rel) and any(predict(q, [cause], bank, key))
+            q
+            for q in computed
+            if isinstance(q, Tolerance) and (q.abs or q.rel) and any(predict(q, [cause], catalogue, key))
         ]
         if wide:
             question, mode = wide[0], wide[0].modes[0]

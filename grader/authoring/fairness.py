@@ -1,17 +1,15 @@
 """Keys that a student who did everything right could still miss: ties, and values on a rounding edge."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from grader.authoring.mutations import OTHER_WAY_ON_TIES
+from grader.diagnosis.library.ties import last_among_equals
 from grader.key.build import KeyBuilder, passes
 from grader.questions import AnyQuestion
 from grader.questions.options import OptionsQuestion
 from grader.questions.tolerance import Tolerance, round_to
 from grader.records import Key
-from grader.runs.edits import Splice, overlap
-from grader.runs.syntax import Offsets, assigned, parse
+from grader.runs.edits import overlap
 
 #: As shares of the last digit asked for: near enough to mention, and near enough for a CPU to decide.
 NEAR_EDGE, ON_EDGE = Decimal("0.05"), Decimal("0.01")
@@ -35,7 +33,7 @@ def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
     The reference is run once more with every search for a maximum or minimum going backwards.
     """
     questions = [each for each in builder.bank.questions if isinstance(each, OptionsQuestion) and each.value]
-    changes = [change for index, text in enumerate(builder.texts) for change in _backwards(index, text)]
+    changes = last_among_equals(builder.texts)
     found: list[list[str]] = [[] for _ in keys]
     if not questions or not changes or not keys or overlap(changes):
         return found
@@ -50,30 +48,3 @@ def ties(builder: KeyBuilder, keys: Sequence[Key]) -> list[list[str]]:
                     f"'{question.id}' is a tie between {question.typed(accepted[0])} and {question.typed(other)}"
                 )
     return found
-
-
-def _backwards(index: int, text: str) -> Iterator[Splice]:
-    """The changes that make each search in one of the builder's texts take the last among equals."""
-    try:
-        tree = parse(text)
-    except SyntaxError:
-        return
-    span = Offsets(text)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare) and len(test.ops) == 1:
-            # if score > best: best = score
-            kept = {name for statement in node.body for name in assigned(statement)}
-            sides = [ast.unparse(test.left), ast.unparse(test.comparators[0])]
-            if (sign := OTHER_WAY_ON_TIES.get(type(test.ops[0]))) and kept.intersection(sides):
-                yield Splice(index, *span(test), f"({sides[0]}) {sign} ({sides[1]})")
-        elif isinstance(node, ast.Call):
-            name, code = ast.unparse(node.func).rpartition(".")[2], list(map(ast.unparse, node.args))
-            keywords = [ast.unparse(each) for each in node.keywords]
-            receiver = ast.unparse(node.func).rpartition(".")[0]
-            if name in ("max", "min", "sorted") and len(code) == 1 and any(k.startswith("key=") for k in keywords):
-                yield Splice(index, *span(node), f"{name}(list({code[0]})[::-1], {', '.join(keywords)})")
-            elif name in ("argmax", "argmin") and len(code) <= 1 and not keywords:
-                search = f"lambda a: len(a) - 1 - __import__('numpy').{name}(list(a)[::-1])"
-                yield Splice(index, *span(node), f"({search})({code[0] if code else receiver})")
-            elif name in ("idxmax", "idxmin") and not code and not keywords:
-                yield Splice(index, *span(node), f"{receiver}.iloc[::-1].{name}()")

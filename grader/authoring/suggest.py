@@ -1,148 +1,124 @@
-"""Mistakes that nobody has listed: mutants of the reference that change an answer."""
+"""What the search found, as mistakes for the instructor to keep and reword."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import yaml
 
-from grader.authoring.mutations import Mutant, mutants
 from grader.bank import Bank
+from grader.bank.model import Edit
 from grader.course.assignment import Assignment
-from grader.diagnosis.evidence import precision
-from grader.diagnosis.unexplained import unexplained
-from grader.errors import FieldError, GraderError
-from grader.key.build import passes
-from grader.marking.marker import Marker
-from grader.questions.base import Clue, Outcome, as_text
-from grader.records import Result, Value
-from grader.runs.edits import locate
-from grader.runs.runner import OUT_OF_TIME
-
-#: Nothing says yet whether a mutant is stable, so a number may miss by this share of the mutant's effect.
-DRIFT = 0.15
-#: A mutant explains a sheet when it accounts for this share of it.
-LEAST_FIT = 0.6
+from grader.diagnosis.catalogue import fingerprint, wrong_under
+from grader.diagnosis.diagnoser import Verdict
+from grader.diagnosis.search import Search
+from grader.errors import GraderError
+from grader.key.build import KeyBuilder
+from grader.questions.base import as_text
+from grader.records import Cause, Deviation, Key, Result
+from grader.runs.edits import Splice, as_edits
 
 
 class Suggestion(NamedTuple):
-    mutant: Mutant
-    #: The answers that it changes, as a student would type them.
+    deviation: Deviation
+    edits: list[Edit]
+    #: The answers that it makes wrong, as a student would type them.
     answers: dict[str, str]
+    #: The students whose first diagnosis names it.
     explains: int
-    #: Of those, how many it reproduces digit for digit.
+    #: Of those, how many it reproduces digit for digit wherever it applies.
     exactly: int
-    fit: float
 
 
 class Suggestions(NamedTuple):
     found: list[Suggestion]
-    tried: int
+    #: How many built-in edits make an answer wrong in a way that the bank does not list.
+    known: int
     untried: int
+    #: The students who have wrong answers and no cause at all.
     unexplained: int
 
 
-def suggest(assignment: Assignment, results: Sequence[Result], seconds: float) -> Suggestions:
+def suggest(assignment: Assignment, results: Sequence[Result], most: int, seconds: float | None) -> Suggestions:
+    """With no results, the built-in mistakes that are most probable beforehand."""
     bank, builder = assignment.bank, assignment.builder
     if builder is None:
-        raise GraderError("There is no reference to mutate. Add 'reference:'.", bank.where())
-    puzzles = [result for result in results if unexplained(result)]
-    # Every variant would need the mutants run again, so take the one with the most to explain.
-    key = Counter(each.key for each in puzzles).most_common(1)[0][0] if puzzles else assignment.key()
-    marker = assignment.marker(key)
-    puzzles = [each for each in puzzles if each.key is key]
-    sheets = Counter(_clues(marker, each) for each in puzzles)
+        raise GraderError("There is no reference to edit. Add 'reference:'.", bank.where())
+    if not bank.search_runs:
+        raise GraderError("The built-in mistakes are turned off. Remove 'library: false'.", bank.where("library"))
+    wrong = [each for each in results if assignment.marker(each.key).needs_diagnosis(each.sheet)]
+    # An edit is the same in every variant, so take the one with the most to explain.
+    marker = assignment.marker(Counter(each.key for each in wrong).most_common(1)[0][0] if wrong else assignment.key())
+    wrong = [each for each in wrong if each.key.variant == marker.key.variant]
+    search = Search(builder, seconds)
+    diagnoser = search.for_class(marker, [each.sheet for each in wrong])
+    catalogue, labels = diagnoser.catalogue, list(diagnoser.catalogue.singles)
 
-    candidates, change_sets = [], []
-    for mutant in mutants(builder.reference.source):
-        try:
-            change_sets.append(locate(mutant.edits, builder.texts))
-        except FieldError:
-            continue
-        candidates.append(mutant)
-    trials = builder.try_changes(key.variant, change_sets, time_limit=seconds / 3, seconds=seconds)
+    explains: Counter[str] = Counter()
+    exactly: Counter[str] = Counter()
+    unexplained = 0
+    for marks, students in Counter(marker.marks(each.sheet) for each in wrong).items():
+        case = diagnoser.case(dict(zip(bank.by_id, marks, strict=True)))
+        named = Verdict(case).named()
+        unexplained += students if case.deviating and not named else 0
+        for first, _ in named[:1]:
+            for member in first.members:
+                explains[labels[member]] += students
+                exactly[labels[member]] += students if first.is_exact(member) else 0
 
-    known = {_typed(bank, cause.values) for cause in key.causes}
-    found = []
-    for mutant, trial in zip(candidates, trials, strict=True):
-        values = trial.values
-        changed = [name for name in values if not passes(bank.by_id[name], values[name], marker.solutions[name])]
-        if changed and _typed(bank, values) not in known and "NaN" not in json.dumps(values):
-            known.add(_typed(bank, values))
-            outcomes = {name: bank.by_id[name].outcomes(value) for name, value in values.items()}
-            fits = [(*_fit(clues, outcomes), count) for clues, count in sheets.items()]
-            good = [each for each in fits if each[0] >= LEAST_FIT]
+    new = {
+        label: wrong_under(catalogue.singles[label], bank, marker.key)
+        for label in labels
+        if catalogue.deviations[label].is_built_in
+    }
+    ranked = sorted(
+        (label for label, names in new.items() if (explains[label] if results else names)),
+        key=lambda label: (
+            catalogue.deviations[label].unstable,
+            -exactly[label],
+            -explains[label],
+            catalogue.surprise[label],
+        ),
+    )
+    found: list[Suggestion] = []
+    for label in ranked:
+        cause, deviation, splices = catalogue.singles[label], catalogue.deviations[label], search.splices([label])
+        if len(found) < most and _is_repeatable(builder, marker.key, splices, cause):
+            answers = {name: as_text(bank.by_id[name].typed(cause.values[name])) for name in new[label]}
             found.append(
-                Suggestion(
-                    mutant,
-                    {name: as_text(bank.by_id[name].typed(values[name])) for name in changed},
-                    sum(count for _, _, count in good),
-                    sum(count for _, exact, count in good if exact),
-                    sum(fit * count for fit, _, count in good),
-                )
+                Suggestion(deviation, as_edits(splices, builder.texts), answers, explains[label], exactly[label])
             )
-    found.sort(key=lambda each: (-each.explains, -each.exactly, -each.fit))
-    untried = sum(trial.run is OUT_OF_TIME for trial in trials)
-    return Suggestions(found, len(trials) - untried, untried, len(puzzles))
+    return Suggestions(found, sum(map(bool, new.values())), search.untried, unexplained)
 
 
-def _typed(bank: Bank, values: dict[str, Value]) -> tuple[object, ...]:
-    return tuple(bank.by_id[name].typed(value) for name, value in values.items())
-
-
-#: For each part of each answer: the question, the place in it, what was typed, and what is right.
-_Clues = tuple[tuple[str, int, Clue, Outcome], ...]
-
-
-def _clues(marker: Marker, result: Result) -> _Clues:
-    clues = []
-    for name, mark in result.marks.items():
-        question = marker.bank.by_id[name]
-        if question.value and mark.reading is not None:
-            parts = zip(
-                question.clues(mark.reading, marker.solutions[name]),
-                question.outcomes(marker.key.answers[name]),
-                strict=True,
-            )
-            clues += [(name, place, clue, right) for place, (clue, right) in enumerate(parts) if clue]
-    return tuple(clues)
-
-
-def _fit(clues: _Clues, outcomes: dict[str, Sequence[Outcome]]) -> tuple[float, bool]:
-    """The share of a sheet that a mutant accounts for, and whether it gives every digit."""
-    matched, total, exact = 0, 0.0, True
-    for name, place, clue, right in clues:
-        made = outcomes[name][place] if outcomes[name] else Outcome()
-        if clue.number is None or made.number is None:
-            same = near = clue.label is not None and clue.label == made.label
-        else:
-            miss = abs(clue.number - made.number) - precision(clue) / 2
-            same, near = miss <= 0, miss <= DRIFT * abs(made.number - (right.number or 0))
-        exact &= same
-        matched += clue.wrong and near
-        # A mistake may cover only part of the homework, so a right answer counts little against it.
-        total += 1 if clue.wrong else 0 if near else 0.25
-    # Coming near one number explains nothing.
-    return matched / (total or 1) if exact or matched > 1 else 0.0, exact
+def _is_repeatable(builder: KeyBuilder, key: Key, splices: Sequence[Splice], cause: Cause) -> bool:
+    """Whether a plain run gives what the search's did. An edit may leave something unseeded, or an answer undefined."""
+    run = builder.runner.run([builder.job(key.variant), builder.job(key.variant, splices)])[1]
+    return not run.error and (bool(cause.samples) or fingerprint(builder.values(run)) == fingerprint(cause.values))
 
 
 def as_yaml(bank: Bank, suggestions: Sequence[Suggestion], with_counts: bool) -> Iterator[str]:
     """Entries to paste into the mistakes file."""
     taken = set(bank.mistakes)
-    for (title, edits), answers, explains, exactly, _ in suggestions:
-        stem = re.sub(r"\W+", "_", title.lower()).strip("_")[:40]
+    for deviation, edits, answers, explains, exactly in suggestions:
+        stem = deviation.id.replace(".", "_")
         name = next(each for n in range(1, len(taken) + 3) if (each := f"{stem}_{n}" if n > 1 else stem) not in taken)
         taken.add(name)
         fields = [
             {"replace": e.replace, "with": e.with_} | ({"occurrence": e.occurrence} if e.occurrence else {})
             for e in edits
         ]
-        entry = {"id": name, "title": title, **(fields[0] if len(fields) == 1 else {"edits": fields})}
+        entry: dict[str, object] = {"id": name, "title": deviation.title}
+        entry |= fields[0] if len(fields) == 1 else {"edits": fields}
+        entry["say"] = deviation.say
+        if deviation.unstable:
+            entry["unstable"] = True
         gives = ", ".join(f"{question} {' '.join(value.split())}" for question, value in list(answers.items())[:6])
-        yield f"# Gives {gives}, …" if len(answers) > 6 else f"# Gives {gives}"
+        yield f"# {deviation.id}: {' '.join(deviation.detail.split())}" if deviation.detail else f"# {deviation.id}"
+        if answers:
+            yield f"# Gives {gives}, …" if len(answers) > 6 else f"# Gives {gives}"
         if with_counts:
-            students = "1 student" if explains == 1 else f"{explains} students"
-            yield f"# Explains {students}, {exactly} to the digit." if explains else f"# Explains {students}"
+            yield f"# Explains {'1 student' if explains == 1 else f'{explains} students'}, {exactly} to the digit."
+        if deviation.defensible:
+            yield "# A defensible other way. To accept its answers, add `harmless: true`."
         yield yaml.safe_dump([entry], sort_keys=False, allow_unicode=True, width=1000)

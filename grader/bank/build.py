@@ -59,6 +59,8 @@ class BankBuilder:
             reference=self._resolve(file.reference) if file.reference else None,
             edits=file.edits,
             mistakes={mistake.id: mistake for mistake in self._mistakes()},
+            left_out=frozenset(file.library if isinstance(file.library, list) else ()),
+            search_runs=file.search_runs if file.library is not False and file.reference else 0,
             data={name: self._data(source) for name, source in file.data.items()},
             practice=file.practice,
             opens=policy.opens,

@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from grader.bank.library_ids import BUILT_IN_IDS, no_such_mistake
 from grader.bank.model import Bank
 from grader.bank.times import written_time
 from grader.errors import FieldError, GraderError, did_you_mean
@@ -100,9 +101,9 @@ class Decisions(Strict):
         for name, place in named:
             if name not in bank.by_id:
                 raise GraderError(f"There is no question '{name}'. {did_you_mean(name, bank.by_id)}", where(*place))
-        for name in self.mistakes.keys() - bank.mistakes.keys():
-            message = f"There is no mistake '{name}'. {did_you_mean(name, bank.mistakes)}"
-            raise GraderError(message, where("mistakes", name))
+        known = [*bank.mistakes, *BUILT_IN_IDS]
+        for name in self.mistakes.keys() - known:
+            raise GraderError(no_such_mistake(name, known), where("mistakes", name))
         for index, each in enumerate(self.accept):
             try:
                 bank.by_id[each.question].solve([each.answer])

@@ -134,6 +134,10 @@ class Bank:
     reference: Path | None
     edits: list[Edit]
     mistakes: dict[str, Mistake]
+    #: The ids of the built-in mistakes that are not tried.
+    left_out: frozenset[str]
+    #: The most runs that the search for built-in mistakes may make. With 0 there is no search.
+    search_runs: int
     #: Each `path` is absolute.
     data: dict[str, Data]
     practice: bool

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
 from pydantic import Field, TypeAdapter
 
 from grader.bank.decisions import Decisions
+from grader.bank.library_ids import BUILT_IN_IDS, no_such_mistake
 from grader.bank.model import Data, Edit, Group, Late, Mistake
 from grader.errors import FieldError
 from grader.questions import TYPES, AnyQuestion
@@ -72,6 +73,10 @@ class BankFile(PolicyKeys):
     """Made to the reference before anything else. Its file stays unchanged."""
     mistakes: list[Mistake] | str = field(default_factory=list)
     """A file of mistakes, or the list itself."""
+    library: bool | list[str] = True
+    """Whether to search for built-in mistakes too, or the ids of those to leave out."""
+    search_runs: Annotated[int, Field(gt=0, le=100_000)] = 600
+    """The most runs of the reference that this search may make."""
     data: dict[str, Data | str] = field(default_factory=dict)
     """Each name replaces the reference's top-level assignment of it with the file's path."""
     vary: dict[str, list[Any] | WholeNumbers] = field(default_factory=dict)
@@ -89,6 +94,9 @@ class BankFile(PolicyKeys):
     def __post_init__(self) -> None:
         if not self.questions:
             raise FieldError("questions", "There are no questions. Add one.")
+        for name in self.library if isinstance(self.library, list) else ():
+            if name not in BUILT_IN_IDS:
+                raise FieldError("library", no_such_mistake(name, BUILT_IN_IDS))
         for name in ("edits", "mistakes", "vary"):
             if getattr(self, name) and not self.reference:
                 raise FieldError(name, f"'{name}' applies to a reference solution. Add 'reference:'.")

@@ -35,11 +35,13 @@ def schema(name: str) -> None:
     click.echo(json.dumps(json_schema(name), indent=1))
 
 
-def _results(assignment: Assignment, submissions: tuple[Path, ...], reading: dict[str, Any]) -> list[Result]:
+def _results(
+    assignment: Assignment, submissions: tuple[Path, ...], reading: dict[str, Any], search: bool
+) -> list[Result]:
     batch = assignment.read(*submissions, **reading)
     for failure in batch.failures:
         warn(f"Not read: {failure.source}: {failure.reason}")
-    return assignment.grade(batch, figures=False).results if batch.sheets else []
+    return assignment.grade(batch, figures=False, search=search).results if batch.sheets else []
 
 
 @click.command()
@@ -55,11 +57,11 @@ def check(assignment: Assignment, submissions: tuple[Path, ...], **reading: Any)
     say(assignment.bank.title, bold=True)
     _describe(assignment, findings)
     if submissions and not findings.faults:
-        overview = Overview(assignment.bank, _results(assignment, submissions, reading))
+        overview = Overview(assignment.bank, _results(assignment, submissions, reading, search=True))
         _section("The key may be wrong", overview.alarms)
         rows = [f"{count:>4} × {name} = {value}" for name, value, count in overview.unexplained()]
         if rows:
-            say("\nUnexplained wrong answers, for `grader suggest`", bold=True)
+            say("\nWrong answers with no likely cause", bold=True)
             say_some(rows, "values")
     say()
     for fault in findings.faults[:-1]:
@@ -93,6 +95,8 @@ def _how_to_separate(group: "Confusable") -> str:
 
 
 def _describe(assignment: Assignment, findings: "Findings") -> None:
+    from grader.authoring.working import as_yaml
+
     if assignment.bank.mistakes:
         catches = [f"{name}: {', '.join(caught) or 'none'}" for name, caught in findings.catches.items()]
         _section("What each question catches", catches)
@@ -107,29 +111,36 @@ def _describe(assignment: Assignment, findings: "Findings") -> None:
             (name, assignment.bank.by_id[name].describe()["rule"], best) for name, best in findings.tolerances.items()
         ]
         say_table([("question", "now", "recommended"), *rows])
+    if (working := findings.working) and working.expressions:
+        say("\nWorking to ask for", bold=True)
+        say(f"  Your questions tell {working.told_apart_now} of {working.causes} causes from all others.")
+        say("  To tell more, add these to the bank's questions, and word their prompts as your task does.\n")
+        for line in as_yaml(working, list(assignment.bank.by_id)):
+            say(f"  {line}")
     _section("Worth a look", findings.advice)
 
 
 @click.command()
 @with_assignment
 @click.argument("submissions", nargs=-1, type=PATH)
-@click.option("--seconds", default=35.0, show_default=True, type=click.FloatRange(min=1), help="The time budget.")
+@click.option("--seconds", type=click.FloatRange(min=1), help="Stop the search after this long.")
 @click.option("--top", default=10, show_default=True, type=click.IntRange(min=1), help="How many to print.")
 @reading_options
-def suggest(assignment: Assignment, submissions: tuple[Path, ...], seconds: float, top: int, **reading: Any) -> None:
-    """Find mistakes that nobody has listed, as YAML to paste."""
+def suggest(
+    assignment: Assignment, submissions: tuple[Path, ...], seconds: float | None, top: int, **reading: Any
+) -> None:
+    """Print the built-in mistakes that a class made, as YAML to keep and reword."""
     from grader.authoring.suggest import as_yaml
-    from grader.authoring.suggest import suggest as search
+    from grader.authoring.suggest import suggest as find_suggestions
 
-    results = _results(assignment, submissions, reading)
+    results = _results(assignment, submissions, reading, search=False)
     if submissions and not results:
         raise GraderError("No submission could be read.")
-    found, tried, untried, unexplained = search(assignment, results, seconds)
-    for text in as_yaml(assignment.bank, found[:top], bool(results)):
+    suggestions = find_suggestions(assignment, results, top, seconds)
+    for text in as_yaml(assignment.bank, suggestions.found, bool(results)):
         say(text)
-    summary = f"# Ran {tried} mutants; {len(found)} change an answer in a new way"
-    warn(f"{summary}, and --top shows {top}." if len(found) > top else summary)
-    if untried:
-        warn(f"# There was no time for {untried} more. Run this again to go on, or raise --seconds.")
+    warn(f"# {suggestions.known} built-in edits make an answer wrong. {len(suggestions.found)} are shown.")
+    if suggestions.untried:
+        warn(f"# There was no time for {suggestions.untried} runs. Run this again to go on, or raise --seconds.")
     if results:
-        warn(f"# {unexplained} student(s) had wrong answers with no likely cause.")
+        warn(f"# {suggestions.unexplained} student(s) have wrong answers that nothing explains.")

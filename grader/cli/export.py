@@ -37,9 +37,12 @@ def export(assignment: Assignment, target: str, out: Path, roster: Path | None) 
         from grader.formats.qti import qti_zip
 
         keys = assignment.keys(bank.variants, "mistakes")
-        keys = [assignment.marker(key).key for key in keys]
         handouts = assignment.handouts(bank.variants)
-        content, notes = (moodle_xml if target == "moodle" else qti_zip)(bank, keys, handouts)
+        if target == "moodle":
+            catalogues = {assignment.marker(key).key: assignment.catalogue(key) for key in keys}
+            content, notes = moodle_xml(bank, catalogues, handouts)
+        else:
+            content, notes = qti_zip(bank, [assignment.marker(key).key for key in keys], handouts)
     if bank.opens:
         notes.append("The opening time is not carried. Set it there.")
     assignment.guard_id()

@@ -18,6 +18,7 @@ from grader.cli.shared import (
     with_assignment,
 )
 from grader.cli.stored import heed_server
+from grader.course.searching import SearchInterrupted
 from grader.formats.gradebooks import GRADEBOOKS
 from grader.reports.disclosure import why_not_yet
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 @click.argument("submissions", nargs=-1, required=True, type=PATH)
 @click.option("--out", type=PATH, help="Where to write.  [default: out/ and the bank's id; nowhere for one sheet]")
 @click.option("--reports/--no-reports", default=True, help="Write a page for each student.")
+@click.option("--search/--no-search", default=True, help="Search for built-in mistakes.")
 @click.option("--roster", type=PATH, help="A table of the class, if not the one that course.yaml names.")
 @click.option("--gradebook", multiple=True, type=click.Choice(list(GRADEBOOKS)), help="Also write this import file.")
 @reading_options
@@ -38,6 +40,7 @@ def grade(
     submissions: tuple[Path, ...],
     out: Path | None,
     reports: bool,
+    search: bool,
     roster: Path | None,
     gradebook: tuple[str, ...],
     **reading: Any,
@@ -53,7 +56,11 @@ def grade(
     # A server may hold no sheets, and yet have marks for work on paper.
     if not batch.sheets and (batch.failures or not from_server):
         raise GraderError("No submission could be read, so nothing was written.")
-    graded = assignment.grade(batch, roster=people, figures=reports)
+    try:
+        graded = assignment.grade(batch, roster=people, figures=reports, search=search)
+    except SearchInterrupted:
+        warn("The search for causes was stopped, and the marks follow. Run this again to go on with it.")
+        graded = assignment.grade(batch, roster=people, figures=reports, search=False)
     for note in graded.notes:
         warn(note)
     alone = len(graded.results) == 1
@@ -83,7 +90,7 @@ def _summarise(graded: Graded, written: "Written", out: Path) -> None:
             f"Graded {len(graded.results):,} students. Mean {overview.mean:.2f} of {overview.max_score}.",
             bold=True,
         )
-        say_table([(f"{row.likely:>4}", row.mistake.title) for row in overview.mistakes[:5] if row.likely])
+        say_table([(f"{row.likely:>4}", row.mistake.title) for row in overview.commonest[:5] if row.likely])
     if overview.alarms:
         say("\nThe key may be wrong:", fg="red", bold=True)
         say_some(overview.alarms, "on the class page")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from grader import Assignment
-from grader.cli.running import make_runner
+from grader.cli.running import for_search, make_runner
 from grader.files import printable
 
 PATH = click.Path(path_type=Path)
@@ -83,7 +83,8 @@ def with_assignment(command: Callable[..., None]) -> Callable[..., None]:
         **options: Any,
     ) -> None:
         runner = make_runner(jobs, cluster)
-        command(Assignment(bank, data=data, decisions=decisions, runner=runner), **options)
+        assignment = Assignment(bank, data=data, decisions=decisions, runner=runner, search_runner=for_search(runner))
+        command(assignment, **options)
 
     return opened
 

@@ -17,12 +17,14 @@ from grader.course.key_changes import grade_noting_key_change
 from grader.course.markers import Markers
 from grader.course.renames import note_in_use, refuse_if_renamed
 from grader.course.roster import Roster
+from grader.course.searching import Searcher
+from grader.diagnosis.catalogue import Catalogue
+from grader.diagnosis.marker import DiagnosingMarker
 from grader.errors import GraderError
 from grader.key.build import Depth, KeyBuilder
 from grader.key.history import Shelf
 from grader.key.kept import update
 from grader.key.keys import Keys
-from grader.marking.marker import Marker
 from grader.marking.policy import without_dropped
 from grader.records import Answer, Batch, Graded, Key, Level, Person, Result, Sheet, Variant
 from grader.reports.disclosure import level_at
@@ -47,6 +49,7 @@ class Assignment:
         decisions: str | Path | Decisions | None = None,
         runner: Runner | None = None,
         keys: Iterable[Key] = (),
+        search_runner: Runner | None = None,
     ) -> None:
         """
         :param bank: The bank, or the path of its file.
@@ -54,6 +57,7 @@ class Assignment:
         :param decisions: The staff's decisions, if not those in the file beside the bank.
         :param runner: Says where the reference runs, and on how many cores.
         :param keys: Keys that were built elsewhere. With them, the reference is not needed.
+        :param search_runner: For the search for built-in mistakes, if not `runner`.
         """
         bank = bank if isinstance(bank, Bank) else load_bank(bank)
         refuse_if_renamed(bank)
@@ -67,6 +71,12 @@ class Assignment:
         #: A student's variant, from their id.
         self.variant = Lottery(bank)
         self._markers = cache(self._make_markers)
+        self._searcher = Searcher(lambda: self._builder_for_search(search_runner or self.runner))
+
+    def _builder_for_search(self, runner: Runner) -> KeyBuilder | None:
+        if self.bank.search_runs and not self.key_set.came_ready and self.builder:
+            return KeyBuilder(self.builder.sources, runner)
+        return None
 
     def markers(self, decisions: Decisions) -> Markers:
         """Those of the key in force. After release, a changed key takes over only once staff have confirmed it."""
@@ -83,7 +93,9 @@ class Assignment:
                 return shelves[-1]
             return history.shelf_for(source)
 
-        return Markers(self.bank, self.key_set, self.decisions, in_force, keeps=not self.key_set.came_ready)
+        return Markers(
+            self.bank, self.key_set, self.decisions, in_force, self._searcher, keeps=not self.key_set.came_ready
+        )
 
     @property
     def builder(self) -> KeyBuilder | None:
@@ -113,12 +125,18 @@ class Assignment:
         """The student's key. Without one, that of the first variant."""
         return self.keys(self.variants(student)[:1], depth)[0]
 
-    def marker(self, key: Key) -> Marker:
+    def marker(self, key: Key) -> DiagnosingMarker:
         return self.markers(self.decisions).for_key(key)
+
+    def catalogue(self, key: Key) -> Catalogue:
+        """The bank's own mistakes and each single built-in one, with what they give. The first call runs them."""
+        return self._searcher.with_singles(self.marker(key)).catalogue
 
     def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
         """One set of answers by question id, marked and diagnosed, with no course policy applied."""
-        return self.marker(self.key(student))(Sheet(student, answers))
+        marker, sheet = self.marker(self.key(student)), Sheet(student, answers)
+        diagnoser = self._searcher.with_singles(marker) if marker.needs_diagnosis(sheet) else marker.diagnoser
+        return marker.result(sheet, diagnoser)
 
     def read(
         self,
@@ -158,6 +176,7 @@ class Assignment:
         roster: Iterable[Person] | None = None,
         now: datetime | None = None,
         figures: bool = True,
+        search: bool = True,
     ) -> Graded:
         """A result for each student, under the course's policy.
 
@@ -165,9 +184,10 @@ class Assignment:
         :param roster: The class, if not the one that course.yaml names.
         :param now: The time by which to judge whether the bank has closed.
         :param figures: Whether to draw the reference's figures, which only reports show.
+        :param search: Whether to search for built-in mistakes. The first time, that takes hundreds of runs.
         """
         grading = self.grading(self.roster(roster))
-        graded = grade_noting_key_change(grading, self.key_set, batch, now or datetime.now(UTC), figures)
+        graded = grade_noting_key_change(grading, self.key_set, batch, now or datetime.now(UTC), figures, search)
         self.guard_id()
         return graded
 
@@ -218,7 +238,7 @@ class Assignment:
                 notes.append(f"The quiz carries the first {variants} of the bank's {len(chosen):,} variants.")
             chosen = chosen[:variants]
             keys = self.keys(chosen)
-            key = PracticeKey(list(map(self.marker, keys)))
+            key = PracticeKey({self.marker(each): self.catalogue(each) for each in keys})
             notes += dict.fromkeys(note for each in keys for note in each.failed_mistakes)
         handouts = self.handouts(chosen)
         write_quiz(self.bank, chosen, out, key=key, handouts=handouts, student=student or "", server=server)

@@ -75,7 +75,9 @@ class Course:
             if folder.exists():
                 batch = assignment.read(folder, encoding=encoding, day_first=day_first)
             batch.sheets.extend(sheets)
-            graded = grade_noting_key_change(grading, assignment.key_set, batch, now, figures=False)
+            graded = grade_noting_key_change(
+                grading, assignment.key_set, batch, now, figures=False, search=grading.scores_need_search
+            )
             banks.append(GradedBank(grading, graded))
             assignment.guard_id()
         book = totals(self.settings.title or self.folder.name, banks, self.settings.groups, now)

@@ -28,8 +28,11 @@ class Grading:
         self._resolve = roster.student if roster else str
         self.policy = Policy(bank, decisions, self._resolve)
         self.deadlines = self.policy.deadlines
+        #: A diagnosis bears on a score only where staff give credit for a mistake.
+        self.scores_need_search = bool(decisions.mistakes)
 
-    def everyone(self, batch: Batch, now: datetime, figures: bool = True) -> Graded:
+    def everyone(self, batch: Batch, now: datetime, figures: bool = True, search: bool = True) -> Graded:
+        """Without `search`, diagnosis goes by the bank's own mistakes and by whatever an earlier search found."""
         owners = Owners(_once_each(batch.sheets), self.roster, self.decisions.ids)
         sheets, holds = owners.sheets, {student: [doubt] for student, doubt in owners.doubts.items()}
         failures = [each._replace(student=self.student_with(each.student)) for each in batch.failures]
@@ -42,6 +45,8 @@ class Grading:
                 sheets[student] = [_blank(self._people.get(student, Person(student)))]
 
         markers = self.markers.for_students(sheets, figures)
+        if search:
+            self.markers.search(sheets, markers)
         results = [self._result(sheets[each], markers[each], holds.get(each, ())) for each in sorted(sheets)]
         absent = [each for each in self._people.values() if each.student not in sheets and each.student not in holds]
         grades = [
@@ -52,6 +57,8 @@ class Grading:
         notes = [*batch.notes, *staff_notes(self.policy, sheets, grades)]
         keys = dict.fromkeys(result.key for result in results)
         notes += dict.fromkeys(note for key in keys for note in key.failed_mistakes)
+        faults = self.markers.searcher.faults
+        notes += dict.fromkeys(faults[each] for each in dict.fromkeys(markers.values()) if each in faults)
         if results and self.markers.keys.fault:
             notes.append(self.markers.keys.fault)
         return Graded(
@@ -62,6 +69,11 @@ class Grading:
             level=level_at(self.deadlines, now, by_staff=True),
             grades=grades,
         )
+
+    def search(self, batch: Batch) -> None:
+        """Only the search that `everyone` would make, for a server to do in the background."""
+        sheets = Owners(_once_each(batch.sheets), self.roster, self.decisions.ids).sheets
+        self.markers.search(sheets, self.markers.for_students(sheets, figures=False))
 
     def one(self, person: Person, sheets: Sequence[Sheet], now: datetime) -> Result:
         """The result that `everyone` gives a student, from sheets that are known to be theirs."""

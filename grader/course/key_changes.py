@@ -32,8 +32,9 @@ def key_change(grading: Grading, today: Keys, batch: Batch, graded: Graded, now:
     bank, history = grading.bank, today.history
 
     def under(shelf: Shelf) -> Graded:
-        markers = Markers(bank, today, grading.decisions, lambda: shelf, keeps=False)
-        return Grading(bank, markers, grading.decisions, grading.roster).everyone(batch, now, figures=False)
+        markers = Markers(bank, today, grading.decisions, lambda: shelf, grading.markers.searcher, keeps=False)
+        other = Grading(bank, markers, grading.decisions, grading.roster)
+        return other.everyone(batch, now, figures=False, search=grading.scores_need_search)
 
     if not graded.results:
         return None
@@ -50,11 +51,13 @@ def key_change(grading: Grading, today: Keys, batch: Batch, graded: Graded, now:
     return KeyChange(between(bank, under(shelves[-2]).results, graded.results)) if len(shelves) > 1 else None
 
 
-def grade_noting_key_change(grading: Grading, today: Keys, batch: Batch, now: datetime, figures: bool) -> Graded:
+def grade_noting_key_change(
+    grading: Grading, today: Keys, batch: Batch, now: datetime, figures: bool, search: bool
+) -> Graded:
     """Grade everyone, with a note if the key changes with this very call, or if a change waits for staff."""
     history = today.history
     before = history.shelves()
-    graded = grading.everyone(batch, now, figures)
+    graded = grading.everyone(batch, now, figures, search)
     has_changed = len(history.shelves()) > len(before)
     if today.came_ready or not before or not graded.results or not (has_changed or grading.markers.keys.is_outdated):
         return graded

@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.bank import Bank
 from grader.bank.decisions import Decisions
 from grader.bank.variants import Lottery, variant_name
+from grader.course.searching import Searcher
 from grader.diagnosis.marker import DiagnosingMarker
 from grader.key.history import Shelf
 from grader.key.kept import KeptKeys
@@ -18,13 +19,22 @@ from grader.records import Key, Person, Sheet, Variant
 
 class Markers:
     def __init__(
-        self, bank: Bank, today: Keys, decisions: Decisions, choose_shelf: Callable[[], Shelf], keeps: bool = True
+        self,
+        bank: Bank,
+        today: Keys,
+        decisions: Decisions,
+        choose_shelf: Callable[[], Shelf],
+        searcher: Searcher,
+        keeps: bool = True,
     ) -> None:
         """`choose_shelf` is called when a key is first needed. Unless it `keeps`, marking leaves no trace."""
         self._bank, self._today, self._choose_shelf, self._keeps = bank, today, choose_shelf, keeps
         #: A student's variant, from their id.
         self.variant = Lottery(bank)
-        self._for_key = cache(lambda key: DiagnosingMarker(bank, with_accepted(key, decisions)))
+        self.searcher = searcher
+        self._has_built_in_credit = not decisions.mistakes.keys() <= bank.mistakes.keys()
+        awaits_search = bank.search_runs > 0 and not today.came_ready
+        self._for_key = cache(lambda key: DiagnosingMarker(bank, with_accepted(key, decisions), awaits_search))
 
     @cached_property
     def keys(self) -> KeptKeys:
@@ -34,10 +44,10 @@ class Markers:
         """What students are given, by file name, for each variant."""
         return self.keys.handouts(variants) if self._today.writes_handouts() else self._today.all_handouts(variants)
 
-    def for_key(self, key: Key) -> Marker:
+    def for_key(self, key: Key) -> DiagnosingMarker:
         return self._for_key(key)
 
-    def for_students(self, sheets: Mapping[str, Sequence[Sheet]], figures: bool) -> dict[str, Marker]:
+    def for_students(self, sheets: Mapping[str, Sequence[Sheet]], figures: bool) -> dict[str, DiagnosingMarker]:
         """`figures` says whether reports will be written, since only they show the reference's figures."""
         if not sheets:
             return {}
@@ -59,7 +69,20 @@ class Markers:
         markers = zip(self._using(keys), groups, strict=True)
         return {student: marker for marker, students in markers for student in students}
 
-    def _using(self, keys: Sequence[Key]) -> list[Marker]:
+    def learn_singles(self) -> None:
+        """Have the first variant's marker know the single built-in mistakes before any sheet has come."""
+        marker = self.for_key(self.keys.get(self._bank.variants[:1], "mistakes")[0])
+        marker.diagnoser = self.searcher.with_singles(marker)
+
+    def search(self, sheets: Mapping[str, Sequence[Sheet]], markers: Mapping[str, DiagnosingMarker]) -> None:
+        """Search for built-in mistakes among the sheets of each variant. Both mappings are by student."""
+        by_marker: dict[DiagnosingMarker, list[Sheet]] = {}
+        for student, marker in markers.items():
+            by_marker.setdefault(marker, []).extend(sheets[student])
+        for marker, its_sheets in by_marker.items():
+            self.searcher.for_class(marker, its_sheets, self._has_built_in_credit)
+
+    def _using(self, keys: Sequence[Key]) -> list[DiagnosingMarker]:
         if self._keeps:
             self.keys.keep(keys)
         return list(map(self.for_key, keys))

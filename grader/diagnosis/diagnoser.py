@@ -1,137 +1,140 @@
-"""From the causes' scores to what a student is told: one cause that is likely, or a few that are possible."""
+"""From a sheet's explanations to what a student is told: what is likely, what is possible, or nothing."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from math import exp, log
 
-from grader.bank import Bank
-from grader.diagnosis.evidence import Evidence
-from grader.diagnosis.scoring import Explanation, Scorer
-from grader.records import Diagnosis, Key
+from grader.diagnosis.scoring import Case, Explanation
+from grader.records import Blame, Confidence, Deviation, Diagnosis
 
-#: A cause is `likely` when the explanations that include it hold this share of all the weight.
-LIKELY_SHARE = 0.99
-#: Where one slip would explain every wrong answer too, a cause needs this score to be blamed.
-SCORE_TO_OVERRULE_SLIP = 14.0
-#: Rivals further behind the best score than this are not worth a student's time.
-MARGIN = 7.0
-#: Matches that gain more than this are worth showing, even when other answers speak against the cause.
-STRIKING_GAIN = 7.0
+#: The odds of all explanations with a cause, against all without it.
+LIKELY_ODDS = 100
+#: The odds of the explanations that name a cause, against the one that names none.
+POSSIBLE_ODDS = 7
+#: Rivals are offered only if they hold this share of the weight between them, and each one this share of the first's.
+OFFERED_SHARE, RIVAL_SHARE = 0.75, 0.03
 MAX_RIVALS = 3
+#: The odds at which a student counts towards what is common in the class.
+PROBABLE_ODDS = 3
 
 
-class Diagnoser:
-    def __init__(self, bank: Bank, key: Key) -> None:
-        self._scorer = Scorer(bank, key)
-        self._common = {name for name, mistake in bank.mistakes.items() if mistake.common}
-        self._unstable = {name for name, mistake in bank.mistakes.items() if mistake.unstable}
-        self._were_run = {frozenset(cause.mistakes) for cause in key.causes}
-        #: For each mistake, the index of the cause in which it alone was made.
-        self._alone = {cause.mistakes[0]: index for index, cause in enumerate(key.causes) if len(cause.mistakes) == 1}
+class Verdict:
+    """What one sheet's evidence supports."""
 
-    def __call__(self, evidence: Sequence[Evidence], one_slip_explains_all: bool = False) -> tuple[Diagnosis, ...]:
-        """The diagnoses of one sheet, best first. A slip is a fault in writing down, such as cutting digits off."""
-        explanations = self._scorer.contenders(evidence, MARGIN)
-        if not explanations:
-            return ()
-        wrong_count = sum([each.wrong for each in evidence])
-        # Only to save time: a second mistake needs a wrong answer that the first leaves unexplained.
-        if len(explanations[0].explains) < wrong_count:
-            explanations += self._with_second_mistake(explanations[0], evidence)
-            explanations.sort(reverse=True)
+    def __init__(self, case: Case) -> None:
+        self._case, self._scorer = case, case.scorer
+        self._explanations = case.explanations if case.deviating else [case.without_causes]
+        self.best = self._explanations[0]
+        self._weights = {each: exp(self.best.cost - each.cost) for each in self._explanations}
+        #: The explanation whose causes are all beyond reasonable doubt, if there is one.
+        self.likely = self._likely() if self.best.members else None
 
-        best = explanations[0]
-        may_be_a_slip = one_slip_explains_all and best.score < SCORE_TO_OVERRULE_SLIP
-        blamed = None if may_be_a_slip else _beyond_doubt(explanations)
-        if blamed is None:
-            shown = self._rivals(explanations, evidence, wrong_count)
-        elif blamed is best:
-            shown = [best]
-        else:
-            shown = [best, blamed]
-        return tuple(
-            Diagnosis(
-                mistakes=explanation.mistakes,
-                confidence="likely" if explanation is blamed else "possible",
-                questions=tuple(dict.fromkeys(evidence[place].question for place in explanation.explains)),
-            )
-            for explanation in shown
-        )
+    def named(self) -> list[tuple[Explanation, Confidence]]:
+        """The explanations that the student is told of, best first."""
+        if self.likely is None:
+            return [(each, "possible") for each in self._rivals(self._explanations) or self._listed()]
+        with_it = [each for each in self._explanations if self._ids(self.likely) <= self._ids(each)]
+        with_another = self._rivals(with_it, sure=len(self.likely.members))[: MAX_RIVALS - 1]
+        return [(self.likely, "likely"), *((each, "possible") for each in with_another)]
 
-    def _with_second_mistake(self, lead: Explanation, evidence: Sequence[Evidence]) -> list[Explanation]:
-        """Two mistakes that change different answers need no run of their own to be recognised together."""
-        if len(lead.mistakes) > 1:
-            return []
-        (lead_name,) = lead.mistakes
-        lead_cause = self._alone[lead_name]
-        explain_the_rest: set[int] = set()
-        overlapping: set[int] = set()
-        for each in evidence:
-            if lead_cause in each.gains or lead_cause in each.near or lead_cause in each.against:
-                overlapping.update(each.gains, each.near, each.against)
-            elif each.wrong:
-                explain_the_rest.update(each.gains)
-        partners = explain_the_rest - overlapping
-        return [
-            # In the bank's order, as the pairs that were run are.
-            self._scorer.explain(evidence, min(lead_cause, cause), beside=max(lead_cause, cause))
-            for name, cause in self._alone.items()
-            if cause in partners and frozenset((lead_name, name)) not in self._were_run
-        ]
+    def diagnoses(self) -> tuple[Diagnosis, ...]:
+        return tuple(self._diagnosis(*each) for each in self.named()) if len(self._explanations) > 1 else ()
 
-    def _rivals(
-        self, explanations: list[Explanation], evidence: Sequence[Evidence], wrong_count: int
-    ) -> list[Explanation]:
-        """The few explanations to offer as possible, when none can be blamed."""
-        floor = explanations[0].score - MARGIN
-        plausible = [each for each in explanations if each.score >= floor and _is_worth_offering(each, wrong_count)]
-        if not plausible:
-            return []
-        if wrong_count == 1:
-            # One number cannot rank its causes, so start with what students most often do.
-            plausible.sort(key=lambda each: (not each.firm, len(each.mistakes), each.mistakes[0] not in self._common))
+    def probable_causes(self) -> list[int]:
+        """The single causes that are several times as probable as not."""
+        odds = {member: self._odds(lambda each: member in each.members) for member in self.best.members}  # noqa: B023
+        return [member for member in odds if odds[member] >= PROBABLE_ODDS]
 
-        leader = plausible[0]
-        shown = self._unstable_members_alone(leader, evidence)
-        if shown and shown[0].score < floor:
-            shown.insert(0, leader)
-        for explanation in plausible:
-            if explanation not in shown and not _simpler_will_do(explanation, plausible, wrong_count):
-                shown.append(explanation)
-        return shown[:MAX_RIVALS]
+    def slips(self) -> dict[str, str]:
+        """By question, what to say of a slip that the evidence bears out."""
+        case, notes = self._case, {}
+        for place, evidence in enumerate(case.evidence):
+            slip = evidence.clue.slip
+            if slip is None or (evidence.deviates and place not in case.slipped) or not self.best.takes_as_right(place):
+                continue
+            if not evidence.deviates:
+                # It has too few digits to show whether it went wrong along with the others.
+                notes[evidence.part.question] = slip.worded(is_likely=not case.deviating)
+                continue
+            otherwise = Case(self._scorer, case.evidence, without_slip=slip.what).explanations[0]
+            if (log_odds := otherwise.cost - self.best.cost) >= log(POSSIBLE_ODDS):
+                notes[evidence.part.question] = slip.worded(is_likely=log_odds >= log(LIKELY_ODDS))
+        return notes
 
-    def _unstable_members_alone(self, leader: Explanation, evidence: Sequence[Evidence]) -> list[Explanation]:
-        """On the student's machine, an unstable mistake may give by itself what it gave here only in a pair."""
-        causes = [self._alone[name] for name in leader.mistakes if name in self._unstable and name in self._alone]
-        explanations = [self._scorer.explain(evidence, cause) for cause in causes]
-        return sorted((each for each in explanations if each.explains), reverse=True)
+    def _ids(self, explanation: Explanation) -> frozenset[str]:
+        return frozenset([self._scorer.ids[member] for member in explanation.members])
 
+    def _odds(self, holds: Callable[[Explanation], bool], among: Iterable[Explanation] = ()) -> float:
+        weights = [0.0, 0.0]
+        for each in among or self._explanations:
+            weights[holds(each)] += self._weights[each]
+        return weights[True] / max(weights[False], 1e-300)
 
-def _beyond_doubt(explanations: list[Explanation]) -> Explanation | None:
-    """The best explanation, or failing that one of its mistakes, if next to no explanation does without it."""
-    best = explanations[0]
-    if best.score <= 0 or not best.firm:
-        return None
-    # Weights are odds relative to the best. "Something unlisted" is an explanation too, whose score is 0.
-    weights = [(set(each.mistakes), math.exp(each.score - best.score)) for each in explanations]
-    total = math.exp(-best.score) + sum(weight for _, weight in weights)
-    for candidate in explanations:
-        names = set(candidate.mistakes)
-        if names.issubset(best.mistakes):
-            support = sum(weight for mistakes, weight in weights if names <= mistakes)
-            if support >= LIKELY_SHARE * total:
+    def _likely(self) -> Explanation | None:
+        """The best explanation, or failing that one of its causes alone."""
+        total = sum(self._weights.values())
+        alone = (Explanation(self._case, (member,)) for member in self.best.members if len(self.best.members) == 2)
+        for candidate in chain([self.best], alone):
+            support = self._support(self._ids(candidate))
+            if support >= LIKELY_ODDS * (total - support) and all(map(candidate.is_firm, candidate.members)):
                 return candidate
-    return None
+        return None
 
+    def _support(self, ids: frozenset[str]) -> float:
+        """The weight of the explanations that include these mistakes."""
+        return sum(weight for each, weight in self._weights.items() if ids <= self._ids(each))
 
-def _is_worth_offering(explanation: Explanation, wrong_count: int) -> bool:
-    beats_chance = explanation.score > 0
-    explains_most = len(explanation.explains) > wrong_count / 2
-    return beats_chance or explains_most or explanation.gain > STRIKING_GAIN
+    def _rivals(self, explanations: Sequence[Explanation], sure: int = 0) -> list[Explanation]:
+        """The few to offer as possible, of those that name more causes than the `sure` ones."""
+        if self._odds(lambda each: len(each.members) > sure, explanations) < POSSIBLE_ODDS:
+            return []
+        groups: dict[frozenset[str], list[Explanation]] = {}
+        for each in explanations:
+            if len(each.members) > sure:
+                groups.setdefault(self._ids(each), []).append(each)
 
+        support = {ids: self._support(ids) for ids in groups}
+        shown: list[frozenset[str]] = []
+        for ids in sorted(groups, key=lambda ids: (-round(support[ids], 9), len(ids))):
+            # A pair is offered beside one of its own causes only if that is mostly found in this pair.
+            rivals = [support[each] / 2 if each < ids else RIVAL_SHARE * support[each] for each in shown]
+            if len(shown) < MAX_RIVALS and support[ids] >= max(rivals, default=0):
+                shown.append(ids)
+        held = sum(self._weights[each] for each in explanations if any(ids <= self._ids(each) for ids in shown))
+        is_enough = held >= OFFERED_SHARE * sum(self._weights[each] for each in explanations)
+        is_listed = not self._deviation(groups[shown[0]][0].members[0]).is_built_in
+        return [groups[ids][0] for ids in shown] if is_enough or is_listed else []
 
-def _simpler_will_do(explanation: Explanation, rivals: list[Explanation], wrong_count: int) -> bool:
-    """A pair is not offered beside one of its own mistakes, unless it fits better and has several answers to show."""
-    mistakes = set(explanation.mistakes)
-    return any(
-        set(rival.mistakes) < mistakes and (rival.score >= explanation.score or wrong_count == 1) for rival in rivals
-    )
+    def _listed(self) -> list[Explanation]:
+        """However weak the evidence, the instructor's own mistakes are offered where they give a wrong answer."""
+        fitting = [
+            each
+            for each in self._explanations
+            if len(each.explains) - len(each.leaves_open) > 0
+            if not any(self._deviation(member).is_built_in for member in each.members)
+        ]
+        simplest = [each for each in fitting if not any(self._ids(other) < self._ids(each) for other in fitting)]
+        return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
+
+    def _deviation(self, member: int) -> Deviation:
+        catalogue = self._scorer.catalogue
+        return catalogue.deviations[catalogue.causes[member].mistakes[0]]
+
+    def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
+        evidence, causes = self._case.evidence, self._scorer.catalogue.causes
+
+        def questions(places: Iterable[int]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(evidence[place].part.question for place in places))
+
+        blames = [Blame(self._deviation(each), questions(explanation.touched_by(each))) for each in explanation.members]
+        by_question = {
+            evidence[place].part.question: causes[explanation.explained[place]] for place in explanation.explains
+        }
+        return Diagnosis(
+            mistakes=tuple(blame.deviation.id for blame in blames),
+            confidence=confidence,
+            questions=tuple(by_question),
+            gives={name: cause.values[name] for name, cause in by_question.items()},
+            blames=tuple(blames),
+            also_gives={name: tuple(each[name] for each in cause.samples) for name, cause in by_question.items()},
+        )

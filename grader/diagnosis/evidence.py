@@ -1,118 +1,131 @@
-"""What one part of one answer says about each cause. A cause is known here by its index in the key's causes."""
+"""What one part of one answer says about each cause. A cause is known here by its index in the catalogue.
 
-import math
-from collections.abc import Hashable
+A *cost* is minus the log of the chance that a student types this, so costs add up, and infinity rules a thing out.
+"""
+
+from bisect import bisect_left, bisect_right
+from math import inf, log
 from typing import NamedTuple
 
-from grader.bank import Bank
+from grader.diagnosis.catalogue import Catalogue
+from grader.diagnosis.chance import LabelChance, NumberChance
 from grader.diagnosis.predictions import Prediction, predict
 from grader.questions import AnyQuestion
 from grader.questions.base import Clue, Outcome
 from grader.records import Key
 
-#: Digits finer than this share of the last one asked for differ between machines, even for a stable computation.
-FINEST = 1 / 50
-#: A number that is wrong for some other reason could fall anywhere in this many times its distance from the key.
-CHANCE_SPREAD = 6
-#: Wrong answers cluster, so no number is rarer than one in this many, at the digits asked for.
-RAREST = 100
-#: People guess round numbers, such as 0.5 where three places were asked for. So a match counts as if the number
-#: had at most one digit more than was typed.
-GUESS_FINENESS = 10
-#: Any match is at least this much more probable under the cause than by chance.
-LEAST_ODDS = 1.2
-#: A number is near a cause's value when they differ by less than this share of its distance from the key.
-NEAR = 0.01
+#: Digits beyond this share of a number, or of the right one, differ between machines whatever the computation.
+FINEST = 1e-6
+#: How often a student gives one digit fewer than was asked for.
+FEWER_DIGITS = 0.15
+#: How often the digits beyond those asked for differ from the run's, through the machine or a harmless choice.
+DRIFT = 0.1
+#: They drift by at most this share of the number's distance from the key, or else by this share of the last digit.
+DRIFT_OF_DISTANCE, DRIFT_OF_DIGIT = 0.1, 0.02
+#: Whatever else goes wrong, an answer stays right at least this often.
+LEAST_STAYS_RIGHT = 0.3
 #: Half of a step, with room for floating-point error.
 _HALF = 0.500001
-
-
-def precision(clue: Clue) -> float:
-    """One unit of the last digit at which a typed number is compared with a computed one. It is never zero."""
-    return max(min(clue.typed_step, clue.asked_step), clue.asked_step * FINEST, 1e-300)
 
 
 class Evidence(NamedTuple):
     """One part of a student's answer, set against every cause."""
 
-    question: str
-    wrong: bool
-    #: Equal for two answers that repeat one number, which should count once.
-    identity: Hashable
-    #: For each cause that gives this answer: the log of how much better it accounts for it than chance does.
-    gains: dict[int, float]
-    #: The causes that come close to it: enough to be offered, not to be blamed.
-    near: frozenset[int]
-    #: The causes under which it would have come out otherwise.
-    against: frozenset[int]
+    part: "Part"
+    clue: Clue
+    #: It is marked wrong, and not merely for want of digits.
+    deviates: bool
+    #: The cost if the student's work gave the right value.
+    if_right: float
+    #: The cost if they went wrong in a way that nobody has run.
+    if_other: float
+    #: The cost under each cause that changes the value and fits. Those that change it and do not fit are ruled out.
+    if_cause: dict[int, float]
+    #: Of those, the ones that fit only roughly.
+    rough: frozenset[int] = frozenset()
+    #: For a number, the width of the range of values that it stands for.
+    width: float = 0.0
 
 
 class Part:
     """One number or label of a question, with what each cause predicts for it."""
 
-    def __init__(self, question: str, accepted: list[Outcome], predictions: dict[int, Prediction]) -> None:
-        """`predictions` holds only the causes that change this part."""
-        self._question = question
-        self._right_numbers = [each.number for each in accepted if each.number is not None]
+    def __init__(
+        self, question: str, accepted: list[Outcome], predictions: dict[int, Prediction], singles: int
+    ) -> None:
+        """`predictions` holds only the causes that change this part. The first `singles` causes are single ones."""
+        self.question, self.predictions = question, predictions
+        self.right_numbers = [each.number for each in accepted if each.number is not None]
         self._right_labels = {each.label for each in accepted}
-        self._changed_by = frozenset(predictions)
-        # Many causes predict the same, and each distinct prediction is compared only once.
-        self._causes: dict[Prediction, list[int]] = {}
-        for cause, prediction in predictions.items():
-            self._causes.setdefault(prediction, []).append(cause)
+        numeric = {cause: each for cause, each in predictions.items() if each.is_numeric}
+        points = sorted((each.low, cause) for cause, each in numeric.items() if each.low == each.high)
+        self._points, self._causes_at_points = [point for point, _ in points], [cause for _, cause in points]
+        self._ranges = {cause: each for cause, each in numeric.items() if each.low < each.high}
+
+        # Which pairs are run depends on the class, so chance goes by the single causes alone.
+        alone = [each for cause, each in predictions.items() if cause < singles]
+        self.number_chance = NumberChance(self.right_numbers, [point for point, cause in points if cause < singles])
+        other_labels = [label for each in alone for label in each.labels - self._right_labels]
+        self._label_chance = LabelChance(other_labels)
+        changed = len(other_labels) if self._right_labels != {None} else len(alone)
+        self._stays_right = -log(max(1 - changed / (singles + 1), LEAST_STAYS_RIGHT))
 
     def weigh(self, clue: Clue) -> Evidence:
         return self._weigh_label(clue) if clue.number is None else self._weigh_number(clue, clue.number)
 
     def _weigh_label(self, clue: Clue) -> Evidence:
-        gains: dict[int, float] = {}
-        against: list[int] = []
-        for prediction, causes in self._causes.items():
-            if clue.label in prediction.labels:
-                if clue.wrong:
-                    gains |= dict.fromkeys(causes, -math.log(clue.chance))
-                continue
-            # A cause that moves the value but still leads to the right option has no bearing on a wrong one.
-            is_beside_the_point = clue.wrong and prediction.labels <= self._right_labels
-            if not is_beside_the_point:
-                against += causes
-        # Unlike a number, the same label in two answers is two pieces of evidence.
-        identity = (self, clue)
-        return Evidence(self._question, clue.wrong, identity, gains, frozenset(), frozenset(against))
+        costs, rough = {}, set()
+        for cause, prediction in self.predictions.items():
+            if clue.label in prediction.labels or (not clue.wrong and prediction.labels & self._right_labels):
+                costs[cause] = log(len(prediction.labels))
+            elif cause in self._ranges and not clue.wrong:
+                # A few runs do not show all that an unstable mistake can give.
+                costs[cause] = -log(DRIFT)
+                rough.add(cause)
+        if not clue.wrong:
+            return Evidence(self, clue, False, 0, self._stays_right, costs, frozenset(rough))
+        return Evidence(self, clue, True, inf, -log(self._label_chance(clue.label or "", clue.chance)), costs)
 
     def _weigh_number(self, clue: Clue, number: float) -> Evidence:
-        step = precision(clue)
-        distance = min([abs(number - right) for right in self._right_numbers], default=abs(number))
-        match_within = near_within = step * _HALF
-        if clue.wrong:
-            near_within = max(match_within, NEAR * distance, clue.typed_step / 2)
+        distance = min([abs(number - right) for right in self.right_numbers], default=abs(number))
+        finest = FINEST * max(map(abs, (number, *self.right_numbers)))
+        typed_step = max(clue.typed_step, finest)
+        # A short number may be one of full length that ends in zeros. If it is right as far as it goes, it is right.
+        agrees = distance <= typed_step * _HALF
+        step = typed_step if agrees and clue.wrong else min(typed_step, max(clue.asked_step, finest))
+        width = max(step, self.number_chance.grain)
+        chance = self.number_chance(number, step, distance)
+        if typed_step > step and not agrees:
+            reach, rough_chance = typed_step * _HALF, FEWER_DIGITS ** log(typed_step / step, 10)
+            chance = min(1, chance + rough_chance * self.number_chance(number, typed_step, distance))
+        else:
+            reach = max(min(DRIFT_OF_DISTANCE * distance, clue.asked_step / 2), DRIFT_OF_DIGIT * clue.asked_step)
+            reach, rough_chance = max(reach, step * _HALF), DRIFT * min(1, width / (2 * reach))
+
+        costs, rough = {}, []
+        for place in range(bisect_left(self._points, number - reach), bisect_right(self._points, number + reach)):
+            cause = self._causes_at_points[place]
+            costs[cause] = 0.0
+            if abs(self._points[place] - number) > step * _HALF:
+                costs[cause] = -log(rough_chance)
+                rough.append(cause)
+        for cause, prediction in self._ranges.items():
+            if prediction.low - step * _HALF <= number <= prediction.high + step * _HALF:
+                costs[cause] = -log(min(1, prediction.density(number, step) * width))
+
+        if distance <= step * _HALF:
+            return Evidence(self, clue, False, 0, min(self._stays_right, -log(chance)), costs, frozenset(rough), width)
         # An answer that is marked right still tells of a cause, if its extra digits are not those of the key.
-        differs_from_key = clue.wrong or distance > step / 2
-
-        gains: dict[int, float] = {}
-        near: list[int] = []
-        in_reach: list[int] = []
-        lowest, highest = number - near_within, number + near_within
-        for prediction, causes in self._causes.items():
-            if not (prediction.low <= highest and lowest <= prediction.high):
-                continue
-            in_reach += causes
-            if not prediction.low - match_within <= number <= prediction.high + match_within:
-                near += causes
-            elif differs_from_key:
-                chance_range = min(CHANCE_SPREAD * max(distance, step), RAREST * clue.asked_step)
-                density = min(prediction.density(number, step), GUESS_FINENESS / clue.typed_step)
-                gains |= dict.fromkeys(causes, math.log(max(chance_range * density, LEAST_ODDS)))
-        against = self._changed_by.difference(in_reach)
-        return Evidence(self._question, clue.wrong, number, gains, frozenset(near), against)
+        if_right = inf if clue.wrong else -log(DRIFT * min(1, width / (2 * max(distance, reach))))
+        return Evidence(self, clue, clue.wrong, if_right, -log(chance), costs, frozenset(rough), width)
 
 
-def parts_of(question: AnyQuestion, bank: Bank, key: Key) -> list[Part]:
+def parts_of(question: AnyQuestion, catalogue: Catalogue, key: Key) -> list[Part]:
     """The question's parts, in the order of its clues: one for each cell of a table, and otherwise just one."""
-    accepted_values = [question.outcomes(value) for value in key.accepted.get(question.id, [])]
-    by_cause = list(predict(question, key.causes, bank, key))
+    accepted_values = [question.outcomes(question.plain(value)) for value in key.accepted.get(question.id, [])]
+    by_cause = list(predict(question, catalogue.causes, catalogue, key))
     parts = []
     for place, accepted in enumerate(zip(*accepted_values, strict=True)):
         predictions = {cause: changed[place] for cause, changed in enumerate(by_cause) if place in changed}
-        parts.append(Part(question.id, list(accepted), predictions))
+        parts.append(Part(question.id, list(accepted), predictions, len(catalogue.singles)))
     return parts

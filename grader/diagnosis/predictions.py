@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from grader.bank import Bank
+from grader.diagnosis.catalogue import Catalogue
 from grader.questions import AnyQuestion
 from grader.questions.base import Outcome
 from grader.records import Cause, Key
@@ -44,7 +44,9 @@ class Prediction(NamedTuple):
         return density
 
 
-def predict(question: AnyQuestion, causes: Iterable[Cause], bank: Bank, key: Key) -> Iterator[dict[int, Prediction]]:
+def predict(
+    question: AnyQuestion, causes: Iterable[Cause], catalogue: Catalogue, key: Key
+) -> Iterator[dict[int, Prediction]]:
     """For each cause, what it gives in the parts that it changes, by their places in the answer."""
     if not question.value:
         # The bank writes this answer out, so no edit of the reference changes it.
@@ -52,7 +54,9 @@ def predict(question: AnyQuestion, causes: Iterable[Cause], bank: Bank, key: Key
         return
     right_value = key.answers[question.id]
     right = question.outcomes(right_value)
-    unstable = {name: _runs(question, cause) for name, cause in key.singles.items() if bank.mistakes[name].unstable}
+    unstable = {
+        name: _runs(question, cause) for name, cause in catalogue.singles.items() if catalogue.deviations[name].unstable
+    }
     for cause in causes:
         unstable_members = [unstable[name] for name in cause.mistakes if unstable.get(name)]
         # Only to save time: most causes leave most questions exactly as they are.

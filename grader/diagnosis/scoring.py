@@ -1,156 +1,248 @@
-"""How well a cause accounts for a whole sheet.
+"""How well no cause, one or two account for a whole sheet. Every verdict, slip and suggestion rests on this."""
 
-A score is the log of the cause's odds against "something that the bank does not list". docs/diagnosis.md gives the
-reasoning behind the weights.
-"""
+from collections import Counter, deque
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from math import inf, log
 
-import math
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
-
-from grader.bank import Bank
+from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.evidence import Evidence
-from grader.records import Key
+from grader.diagnosis.scope import SOMETHING_ELSE, Paths
 
-
-class Penalty(NamedTuple):
-    """What answers of one kind take off a score. One deviation tends to cause several, so the first costs most."""
-
-    first: float
-    each_further: float
-
-    def of(self, count: int) -> float:
-        return self.first + self.each_further * (count - 1) if count else 0.0
-
-
-class Strictness(NamedTuple):
-    """How closely a sheet must follow a cause's values."""
-
-    #: For wrong answers to which the cause gives another value.
-    clash: Penalty
-    #: A cousin of a mistake (the median for the mean) matches most of its numbers. So before a cause is blamed,
-    #: each clash or near miss must be outweighed by this many exact matches.
-    matches_per_miss: int
-
-
-STABLE = Strictness(clash=Penalty(first=9.0, each_further=1.0), matches_per_miss=8)
-#: A few runs do not show all that an unstable mistake can give.
-UNSTABLE = Strictness(clash=Penalty(first=1.5, each_further=1.0), matches_per_miss=3)
-#: For right answers that the cause would have changed.
-SPARED = Penalty(first=2.5, each_further=0.4)
-#: For wrong answers that the cause does not change.
-UNTOUCHED = Penalty(first=1.5, each_further=0.3)
-#: For a wrong answer that is close to the cause's value.
-NEAR_GAIN = 1.0
-#: For each right answer that the cause leaves right, provided that nothing speaks against the cause.
-BONUS_PER_RIGHT_ANSWER = 0.2
-MAX_BONUS = 3.0
-
-#: Before any answer is seen: the odds that a wrong sheet's cause is listed in the bank.
-LISTED_ODDS = 3
-#: How much more probable a common mistake is than another.
-COMMON_WEIGHT = 4
-#: A short list does not make each of its mistakes a good bet, so it counts as at least this many.
-LEAST_TOTAL_WEIGHT = 20
-
-
-class Explanation(NamedTuple):
-    """A cause as an account of one sheet. Explanations sort by their scores."""
-
-    score: float
-    mistakes: tuple[str, ...]
-    #: The wrong answers that it explains, by their places in the evidence.
-    explains: tuple[int, ...]
-    #: Enough of its matches are exact, not merely near, for it to be blamed.
-    firm: bool
-    #: What its exact matches add to the score, whatever speaks against it.
-    gain: float
+#: A wrong number that the sheet has given before comes again this often, whatever produced it.
+REPEATS = 0.5
+#: One that misses it by some gap could fall anywhere in this many such gaps. So many earlier numbers are compared.
+ECHO_SPREAD, ECHO_REACH = 6, 4
+#: With this many built-in edits, a wrong sheet is as likely to have one of them among its deviations as to have none.
+EDITS_FOR_EVEN_ODDS = 5
+#: Explanations that cost this much more than the best have no bearing on any verdict.
+MARGIN = 7.0
+#: Limits on the work for one sheet: the causes that are scored, and those that are tried beside the best few.
+MOST_SCORED, MOST_LEADS, MOST_PARTNERS = 30, 3, 6
+#: To be blamed, a cause must hit so many wrong answers exactly for each one that it would change and misses, and so
+#: many in all if it was made in only a part of the homework.
+HITS_PER_CLASH, HITS_FOR_A_PART = 3, 2
+#: The index of the state in which the work is right.
+_RIGHT = 0
 
 
 class Scorer:
-    """Scores the causes of one key. A cause is known here by its index in the key's causes."""
+    """Scores the causes of one catalogue. A cause is known here by its index in it."""
 
-    def __init__(self, bank: Bank, key: Key) -> None:
-        mistakes = [mistake for mistake in bank.mistakes.values() if not mistake.harmless]
-        weights = {mistake.id: COMMON_WEIGHT if mistake.common else 1 for mistake in mistakes}
-        total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT)
-        self._log_shares = {name: math.log(weight / total) for name, weight in weights.items()}
-        self._unstable = {mistake.id for mistake in mistakes if mistake.unstable}
-        self._mistakes = [cause.mistakes for cause in key.causes]
-        self._ceilings_before_evidence = [self._prior(each) + MAX_BONUS for each in self._mistakes]
-        self._first_clash = [self._strictness(each).clash.first for each in self._mistakes]
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.index = {frozenset(cause.mistakes): index for index, cause in enumerate(catalogue.causes)}
+        self.surprise = [sum(catalogue.surprise[label] for label in cause.mistakes) for cause in catalogue.causes]
+        alone = {label: self.index[frozenset([label])] for label in catalogue.singles}
+        #: For each cause, the single causes that it is made of.
+        self.members = [tuple(alone.get(label, -1) for label in cause.mistakes) for cause in catalogue.causes]
+        #: The cost of supposing that none of the causes has any part in a wrong sheet.
+        self.breadth = log(1 + sum(each.is_built_in for each in catalogue.deviations.values()) / EDITS_FOR_EVEN_ODDS)
+        #: For each single cause, its mistake's id.
+        self.ids = [catalogue.deviations[label].id for label in catalogue.singles]
 
-    def _prior(self, mistakes: tuple[str, ...]) -> float:
-        return math.log(LISTED_ODDS) + sum([self._log_shares[name] for name in mistakes])
+    def together(self, members: tuple[int, ...]) -> int | None:
+        """The cause that is these single ones, if that was run."""
+        return self.index.get(frozenset(self.catalogue.causes[each].mistakes[0] for each in members))
 
-    def _strictness(self, mistakes: tuple[str, ...]) -> Strictness:
-        return STABLE if self._unstable.isdisjoint(mistakes) else UNSTABLE
 
-    def explain(self, evidence: Sequence[Evidence], cause: int, beside: int | None = None) -> Explanation:
-        """The sheet as the work of one cause, or of that and another `beside` it that changes other answers."""
-        if beside is None:
-            mistakes, beside = self._mistakes[cause], cause
-        else:
-            mistakes = self._mistakes[cause] + self._mistakes[beside]
-        matches: dict[Hashable, float] = {}
-        clashes: set[Hashable] = set()
-        explains = []
-        near_misses = spared = untouched = left_right = 0
-        for place, (_question, wrong, identity, gains, near, against) in enumerate(evidence):
-            if gain := gains.get(cause) or gains.get(beside):
-                matches[identity] = max(gain, matches.get(identity, 0))
-                if wrong:
-                    explains.append(place)
-            elif cause in against or beside in against:
-                if wrong:
-                    clashes.add(identity)
-                else:
-                    spared += 1
-            elif not wrong:
-                left_right += 1
-            elif cause in near or beside in near:
-                near_misses += 1
-                explains.append(place)
-            else:
-                untouched += 1
+class Explanation:
+    """A sheet as the work of these single causes. With none, it is right work, slips and something else."""
 
-        strictness = self._strictness(mistakes)
-        total_gain = sum(matches.values())
-        score = self._prior(mistakes) + total_gain + near_misses * NEAR_GAIN
-        if spared or clashes or untouched:
-            score -= SPARED.of(spared)
-            score -= strictness.clash.of(len(clashes))
-            score -= UNTOUCHED.of(untouched)
-        else:
-            score += min(left_right * BONUS_PER_RIGHT_ANSWER, MAX_BONUS)
-        firm = (near_misses + len(clashes)) * strictness.matches_per_miss <= len(matches)
-        return Explanation(score, mistakes, tuple(explains), firm, total_gain)
+    def __init__(self, case: "Case", members: tuple[int, ...]) -> None:
+        self.case, self.members = case, members
+        self._both = case.scorer.together(members) if len(members) == 2 else None
+        states = [case.if_right, *map(case.costs_under, members)]
+        if len(members) == 2:
+            states.append(case.costs_beside(*members) if self._both is None else case.costs_under(self._both))
+        self._paths = Paths(states, case.if_other, doubt=0 if members else case.scorer.breadth)
+        self.cost = self._paths.cost + sum([case.scorer.surprise[each] for each in members])
 
-    def contenders(self, evidence: Sequence[Evidence], margin: float) -> list[Explanation]:
-        """Best first: every cause that explains a wrong answer and is within `margin` of the best, and maybe others.
+    @cached_property
+    def path(self) -> list[int]:
+        return self._paths.cheapest()
 
-        Scoring is slow, so causes are tried in order of a quick upper bound, until none of the rest can come close.
-        """
-        ceilings = self._ceilings_before_evidence.copy()
-        suspects: set[int] = set()
-        clashing: set[int] = set()
-        for each in evidence:
-            for cause, gain in each.gains.items():
-                ceilings[cause] += gain
-            for cause in each.near:
-                ceilings[cause] += NEAR_GAIN
-            if each.wrong:
-                suspects.update(each.gains, each.near)
-                clashing.update(each.against)
-        for cause in suspects & clashing:
-            ceilings[cause] -= self._first_clash[cause] + MAX_BONUS
+    @cached_property
+    def explained(self) -> dict[int, int]:
+        """For each answer that a cause changes along the path, by its place in the evidence, that cause."""
+        causes = {}
+        for place, (state, evidence) in enumerate(zip(self.path, self.case.evidence, strict=True)):
+            if state not in (_RIGHT, SOMETHING_ELSE):
+                active: Sequence[int] = self.members if state > len(self.members) else [self.members[state - 1]]
+                if len(active) == 2 and self._both is not None:
+                    active = [self._both]
+                for cause in active:
+                    if cause in evidence.part.predictions:
+                        causes[place] = cause
+        return causes
 
-        explanations = []
-        floor = -math.inf
-        for cause in sorted(suspects, key=ceilings.__getitem__, reverse=True):
-            if ceilings[cause] < floor:
+    @cached_property
+    def explains(self) -> list[int]:
+        """The places of the deviating answers that it accounts for."""
+        return [place for place in self.explained if self.case.evidence[place].deviates]
+
+    @cached_property
+    def leaves_open(self) -> list[int]:
+        """The places of the deviating answers that it accounts for only roughly, or not at all."""
+        evidence = self.case.evidence
+        return [
+            place
+            for place in self.case.deviating
+            if self.path[place] == SOMETHING_ELSE or self.explained.get(place) in evidence[place].rough
+        ]
+
+    @property
+    def needs_every_member(self) -> bool:
+        """Any edit moves a number a little, so a second cause has to hit one exactly, and not just come closer."""
+        too_weak = set(self.leaves_open) if len(self.members) == 2 else set()
+        return all(set(self.touched_by(member)) - too_weak for member in self.members)
+
+    def is_exact(self, member: int) -> bool:
+        """Whether a cause gives every digit of the answers that it is said to have touched."""
+        return not any(self.case.evidence[place].if_cause[self.explained[place]] for place in self.touched_by(member))
+
+    def is_firm(self, member: int) -> bool:
+        """Whether a cause fits too well to be a cousin of the real one, which shares a part of its numbers."""
+        evidence, touched = self.case.evidence, self.touched_by(member)
+        hits = {evidence[place].clue for place in touched if place not in self.leaves_open}
+        would_change = [place for place, each in enumerate(evidence) if member in each.part.predictions]
+        clashes = {evidence[place].clue for place in self.leaves_open if place in would_change}
+        spared = [
+            place for place in would_change if self.takes_as_right(place) and member not in evidence[place].if_cause
+        ]
+        return len(hits) >= max(1, HITS_PER_CLASH * len(clashes), HITS_FOR_A_PART if spared else 0)
+
+    def takes_as_right(self, place: int) -> bool:
+        return self.path[place] != SOMETHING_ELSE and place not in self.explained
+
+    def touched_by(self, member: int) -> list[int]:
+        """The places of those deviating answers in which one of its members has a part."""
+        places = []
+        for place in self.explains:
+            cause, changed_by = self.explained[place], self.case.evidence[place].part.predictions
+            others = [each for each in self.members if each != member]
+            if cause == member or (cause == self._both and changed_by.get(others[0]) != changed_by[cause]):
+                places.append(place)
+        return places
+
+
+class Case:
+    """One sheet's evidence, in the reference's order."""
+
+    def __init__(self, scorer: Scorer, evidence: Sequence[Evidence], without_slip: str = "") -> None:
+        self.scorer, self.evidence = scorer, evidence
+        self.deviating = [place for place, each in enumerate(evidence) if each.deviates]
+        self.if_right = [each.if_right for each in evidence]
+        self.if_other = [each.if_other for each in evidence]
+        self._count_repeats_once()
+        #: The places of the answers that may be slips.
+        self.slipped = [place for place in self.deviating if _may_be_a_slip(evidence[place], without_slip)]
+        if self.slipped:
+            self._allow_slips()
+
+    def _count_repeats_once(self) -> None:
+        """Whatever moved one number tends to move the next alike. So an echo of an earlier one is little news."""
+        earlier: deque[tuple[float, float, float]] = deque(maxlen=ECHO_REACH)
+        for place, each in enumerate(self.evidence):
+            number = each.clue.number
+            if number is None or not each.if_right or not each.part.right_numbers:
+                continue
+            right, width = each.part.right_numbers[0], each.width
+            for other, its_right, its_width in earlier:
+                scaled = other * right / its_right if its_right else other
+                gap = min(abs(number - other), abs(number - right - other + its_right), abs(number - scaled))
+                chance = REPEATS if gap <= max(width, its_width) / 2 else REPEATS * width / (ECHO_SPREAD * gap)
+                self.if_other[place] = min(self.if_other[place], -log(chance))
+            earlier.append((number, right, width))
+
+    def _allow_slips(self) -> None:
+        slips = {place: slip for place in self.slipped if (slip := self.evidence[place].clue.slip)}
+        counts = Counter(slip.what for slip in slips.values())
+        for place, slip in slips.items():
+            # A habit, such as giving percentages, is paid for once.
+            habit = 1 if slip.in_last_digit else counts[slip.what]
+            digits = log(max(1, slip.width / self.evidence[place].clue.typed_step))
+            self.if_right[place] = -log(slip.chance) / habit + digits
+
+    def costs_under(self, cause: int) -> list[float]:
+        return [
+            each.if_cause.get(cause, inf) if cause in each.part.predictions else if_right
+            for each, if_right in zip(self.evidence, self.if_right, strict=True)
+        ]
+
+    def costs_beside(self, one: int, other: int) -> list[float]:
+        """Two causes that were not run together each account for the answers that only they change."""
+        costs = []
+        for each, if_right in zip(self.evidence, self.if_right, strict=True):
+            changing = [cause for cause in (one, other) if cause in each.part.predictions]
+            costs.append(
+                if_right if not changing else each.if_cause.get(changing[0], inf) if len(changing) == 1 else inf
+            )
+        return costs
+
+    @cached_property
+    def without_causes(self) -> Explanation:
+        return Explanation(self, ())
+
+    @cached_property
+    def explanations(self) -> list[Explanation]:
+        """Cheapest first: the one with no cause, and all others that come within MARGIN of the best."""
+        found: dict[tuple[int, ...], Explanation] = {(): self.without_causes}
+        self._try_likeliest(found)
+        singles = sorted((each for each in found.values() if len(each.members) == 1), key=_cost)
+        for lead in singles[:MOST_LEADS]:
+            if lead.leaves_open:
+                for partner in self._partners(lead):
+                    members = tuple(sorted((*lead.members, partner)))
+                    found[members] = found.get(members) or Explanation(self, members)
+        ranked = sorted(found.values(), key=_cost)
+        close = [each for each in ranked if each.cost < ranked[0].cost + MARGIN or not each.members]
+        return [each for each in close if each.needs_every_member]
+
+    def _gains(self, places: Collection[int]) -> dict[int, float]:
+        """For each cause that fits one of these answers, the most that it could save over the whole sheet, net."""
+        suspects = {cause for place in places for cause in self.evidence[place].if_cause}
+        gains = {cause: -self.scorer.surprise[cause] for cause in suspects}
+        for each, if_right, if_other in zip(self.evidence, self.if_right, self.if_other, strict=True):
+            if if_right:
+                otherwise = min(if_right, if_other)
+                for cause, cost in each.if_cause.items():
+                    if cost < otherwise and cause in gains:
+                        gains[cause] += otherwise - cost
+        return gains
+
+    def _try_likeliest(self, found: dict[tuple[int, ...], Explanation]) -> None:
+        """Scoring is slow, so causes are tried in order of a quick bound, until none of the rest can come close."""
+        gains, best = self._gains(self.deviating), self.without_causes.cost
+        least = sum(map(min, self.if_right, self.if_other))
+        for cause in sorted(gains, key=lambda each: (-gains[each], each))[:MOST_SCORED]:
+            if least - gains[cause] > best + MARGIN:
                 break
-            explanation = self.explain(evidence, cause)
-            explanations.append(explanation)
-            floor = max(floor, explanation.score - margin)
-        return sorted(explanations, reverse=True)
+            members = self.scorer.members[cause]
+            if -1 not in members:
+                for some in dict.fromkeys([members, *((each,) for each in members)]):
+                    found[some] = found.get(some) or Explanation(self, some)
+                    best = min(best, found[some].cost)
+
+    def _partners(self, lead: Explanation) -> list[int]:
+        """The single causes that best fit what a lead leaves open."""
+        ids = self.scorer.ids
+        gains: dict[int, float] = {}
+        for place in lead.leaves_open:
+            for cause, cost in self.evidence[place].if_cause.items():
+                if cause < len(ids) and ids[cause] != ids[lead.members[0]]:
+                    gains.setdefault(cause, -self.scorer.surprise[cause])
+                    gains[cause] += max(0, self.if_other[place] - cost)
+        return sorted(gains, key=lambda each: (-gains[each], each))[:MOST_PARTNERS]
+
+
+def _cost(explanation: Explanation) -> float:
+    return explanation.cost
+
+
+def _may_be_a_slip(evidence: Evidence, ruled_out: str) -> bool:
+    slip = evidence.clue.slip
+    if slip is None or slip.what == ruled_out:
+        return False
+    # A cause that gives just this, such as a root left out, says the same and more. It is no rival.
+    return slip.in_last_digit or evidence.rough.issuperset(evidence.if_cause)

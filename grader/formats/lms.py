@@ -1,19 +1,20 @@
 """A bank in the few shapes that an LMS has, with a note for whatever does not fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal, localcontext
 from html import escape
 from typing import Any, NamedTuple
 
-from grader.bank import Bank, Mistake
+from grader.bank import Bank
 from grader.bank.variants import in_words
+from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.predictions import predict
 from grader.output.templating import Prose
 from grader.questions import AnyQuestion
 from grader.questions.table import TableQuestion
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import EXACT
-from grader.records import Answer, Key, Variant
+from grader.records import Answer, Deviation, Key, Variant
 
 #: A question's `describe()` and `reveal()` together.
 _Facts = dict[str, Any]
@@ -30,7 +31,7 @@ class MistakenRange(NamedTuple):
     """Wrong numbers, with the mistakes that give them."""
 
     bounds: Bounds
-    causes: list[Mistake]
+    causes: list[Deviation]
 
 
 class LmsOption(NamedTuple):
@@ -38,7 +39,7 @@ class LmsOption(NamedTuple):
     credit: float
     feedback: str
     #: The mistakes that lead to it.
-    causes: list[Mistake]
+    causes: list[Deviation]
 
 
 class LmsQuestion(NamedTuple):
@@ -61,8 +62,10 @@ class LmsQuestion(NamedTuple):
 class Flattener:
     """Turns a bank's questions into LmsQuestions, and collects notes for the instructor on what is lost."""
 
-    def __init__(self, bank: Bank) -> None:
-        self.bank, self.prose = bank, Prose(bank)
+    def __init__(self, bank: Bank, catalogues: Mapping[Key, Catalogue]) -> None:
+        """`catalogues` has the causes to carry for each key. It is empty for an LMS that cannot hold any."""
+        self.bank, self.prose, self._catalogues = bank, Prose(bank), catalogues
+        self._carried = {key: each.likeliest(bank, key) for key, each in catalogues.items()}
         #: Each message, with the names of the questions that it is about.
         self._notes: dict[str, list[str]] = {}
         if bank.due or bank.attempts:
@@ -143,11 +146,11 @@ class Flattener:
         yield base._replace(rubric=f"<ul>{criteria}</ul>")
 
     def _options(self, question: AnyQuestion, facts: _Facts, credits: list[float], key: Key) -> tuple[LmsOption, ...]:
-        causes_of: dict[Answer, list[Mistake]] = {}
-        for name, cause in key.singles.items():
-            if question.id in cause.values:
+        causes_of: dict[Answer, list[Deviation]] = {}
+        for label, cause in self._carried.get(key, {}).items():
+            if cause.values.get(question.id) is not None:
                 picked = question.typed(cause.values[question.id])
-                causes_of.setdefault(picked, []).append(self.bank.mistakes[name])
+                causes_of.setdefault(picked, []).append(self._catalogues[key].deviations[label])
         return tuple(
             LmsOption(
                 html=str(self.prose.inline(text, key.variant)),
@@ -161,11 +164,14 @@ class Flattener:
     def _mistaken(self, question: AnyQuestion, key: Key, place: int) -> tuple[MistakenRange, ...]:
         """What single mistakes give for a number, or for the cell of a table at this place."""
         assert isinstance(question, Tolerance)
+        if key not in self._catalogues:
+            return ()
+        catalogue, carried = self._catalogues[key], self._carried[key]
         right = [question.outcomes(question.plain(value))[place] for value in key.accepted[question.id]]
         accepted = [question.interval(outcome.number) for outcome in right]
         ranges = []
-        for name, predictions in zip(key.singles, predict(question, key.singles.values(), self.bank, key), strict=True):
-            mistake, prediction = self.bank.mistakes[name], predictions.get(place)
+        for label, predictions in zip(carried, predict(question, carried.values(), catalogue, key), strict=True):
+            mistake, prediction = catalogue.deviations[label], predictions.get(place)
             if prediction is None or not prediction.is_numeric:
                 continue
             typed = question.covering(prediction.low, prediction.high)

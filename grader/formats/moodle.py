@@ -8,12 +8,13 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from grader.bank import Bank, Mistake
+from grader.bank import Bank
 from grader.bank.variants import in_words
+from grader.diagnosis.catalogue import Catalogue
 from grader.files import printable
 from grader.formats.lms import Bounds, Flattener, LmsQuestion
 from grader.questions.typed import EXACT
-from grader.records import Key, Variant
+from grader.records import Deviation, Key, Variant
 
 #: The only grades that Moodle's importer takes for an answer, in percent, with their negatives.
 _GRADES = (
@@ -29,10 +30,12 @@ _TYPES = {
 }
 
 
-def moodle_xml(bank: Bank, keys: Sequence[Key], all_handouts: Sequence[Mapping[str, Path]]) -> tuple[bytes, list[str]]:
-    """The file, and what it could not hold."""
-    flattener, quiz = Flattener(bank), Element("quiz")
-    if bank.mistakes:
+def moodle_xml(
+    bank: Bank, keys: Mapping[Key, Catalogue], all_handouts: Sequence[Mapping[str, Path]]
+) -> tuple[bytes, list[str]]:
+    """The file, and what it could not hold. `keys` has the causes that are known for each."""
+    flattener, quiz = Flattener(bank, keys), Element("quiz")
+    if any(catalogue.causes for catalogue in keys.values()):
         flattener.note("Moodle sees one answer at a time, so causes are things to check, and pairs are left out.")
     if len(keys) > 1:
         flattener.note("Each variant is a category. Moodle cannot assign them by id: make a quiz for each group.")
@@ -115,11 +118,11 @@ def _question(quiz: Element, question: LmsQuestion, flattener: Flattener, varian
         _text(element, "graderinfo", question.rubric, format="html")
 
 
-def _things_to_check(causes: list[Mistake], flattener: Flattener, variant: Variant) -> str:
+def _things_to_check(causes: list[Deviation], flattener: Flattener, variant: Variant) -> str:
     """Feedback on a wrong answer that these mistakes give."""
     if not causes:
         return ""
-    common_first = sorted(causes, key=lambda mistake: not mistake.common)
+    common_first = sorted(causes, key=lambda mistake: (mistake.is_built_in, -mistake.weight))
     points = "".join(
         f"<li><b>{escape(mistake.title)}</b>{flattener.prose.block(mistake.say, variant)}</li>"
         for mistake in common_first

@@ -19,7 +19,7 @@ _FINEST = 1e-4
 
 def qti_zip(bank: Bank, keys: Sequence[Key], handouts: Sequence[Mapping[str, Path]]) -> tuple[bytes, list[str]]:
     """The package, and what it could not hold."""
-    flattener, env, buffer = Flattener(bank), environment(bank), io.BytesIO()
+    flattener, env, buffer = Flattener(bank, {}), environment(bank), io.BytesIO()
     if bank.mistakes:
         flattener.note("Mistakes are left out: Canvas would accept their numbers as right.")
     varied = [name for name, path in handouts[0].items() if any(each[name] != path for each in handouts)]

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from grader.bank import Bank
 from grader.bank.decisions import Decisions, Enrolled
 from grader.course.assignment import Assignment
+from grader.diagnosis.catalogue import Catalogue
+from grader.diagnosis.marker import Diagnoser
 from grader.output.templating import environment
 from grader.questions.base import as_text
 from grader.records import Batch, Key, Person, Sheet, rounded
@@ -39,6 +41,8 @@ class _Packed(NamedTuple):
 
     bank_fields: dict[str, Any]
     keys: list[Key]
+    #: The causes that are known for each of `keys`.
+    catalogues: list[Catalogue]
     decisions: Decisions
 
 
@@ -48,9 +52,11 @@ def autograder_zip(assignment: Assignment, listed: Iterable[Person] | None) -> b
     course = replace(bank.course, roster=None)
     portable = replace(bank, course=course, reference=None, places={}, inputs={}, data={}, files=[])
     enrolled = [Enrolled(**person._asdict()) for person in roster.people.values()] if roster else []
+    keys = assignment.keys(bank.variants)
     packed = _Packed(
         bank_fields={each.name: getattr(portable, each.name) for each in fields(Bank) if each.name != "path"},
-        keys=assignment.keys(bank.variants),
+        keys=keys,
+        catalogues=list(map(assignment.catalogue, keys)),
         decisions=replace(assignment.decisions, enrolled=enrolled),
     )
     templates, buffer = Path(str(files("grader_templates"))), io.BytesIO()
@@ -73,6 +79,9 @@ def autograde(root: Path) -> dict[str, Any]:
     packed = _Packed(**pickle.loads((root / "source" / "assignment.pickle").read_bytes()))
     bank = Bank(path=root / "source" / "bank.yaml", **packed.bank_fields)
     assignment = Assignment(bank, decisions=packed.decisions, keys=packed.keys)
+    for key, catalogue in zip(packed.keys, packed.catalogues, strict=True):
+        marker = assignment.marker(key)
+        marker.use(Diagnoser(marker, catalogue), searched=None)
     metadata_file = root / "submission_metadata.json"
     metadata = json.loads(metadata_file.read_bytes()) if metadata_file.exists() else {}
     user = (metadata.get("users") or [{}])[0]

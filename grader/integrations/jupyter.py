@@ -10,7 +10,7 @@ from grader.course.assignment import Assignment
 from grader.errors import GraderError, did_you_mean
 from grader.files import printable, shown
 from grader.questions import AnyQuestion
-from grader.records import Answer, Sheet
+from grader.records import Answer
 from grader.submissions.sheets import to_answers
 
 
@@ -58,7 +58,10 @@ class Quiz:
         from grader.quiz.practice_key import PracticeKey
 
         assignment, student = self._assignment, self._student
-        key = PracticeKey([assignment.marker(assignment.key(student))]) if self.bank.practice else None
+        key = None
+        if self.bank.practice:
+            right = assignment.key(student)
+            key = PracticeKey({assignment.marker(right): assignment.catalogue(right)})
         variants = key.variants if key else assignment.variants(student)
         handouts = assignment.handouts(variants)
         notes = [
@@ -85,8 +88,8 @@ class Quiz:
         typed = _as_typed(self.bank.by_id[question_id], answer)
         # Earlier answers stay on the sheet, because one number rarely identifies a cause.
         self._answers |= to_answers(question_id, {question_id: typed}, self.bank)
-        marker = self._assignment.marker(self._assignment.key(self._student))
-        feedback = Disclosure(self.bank, "full")(marker(Sheet(self._student or "", self._answers)))
+        result = self._assignment.mark(self._answers, self._student or "")
+        feedback = Disclosure(self.bank, "full")(result)
         item = next(each for each in feedback.items if each.id == question_id)
         findings = [
             finding

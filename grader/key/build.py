@@ -95,11 +95,12 @@ class KeyBuilder:
         questions: Collection[str] | None = None,
         time_limit: float | None = None,
         seconds: float | None = None,
+        modules: tuple[str, ...] = (),
     ) -> list[Trial]:
-        """Cheap runs for diagnosis: one for each set of changes, which `runs.edits.locate` makes from edits.
+        """Cheap runs for diagnosis: one for each set of changes. A value that cannot be evaluated is None.
 
         Only what the values of `questions` need is run; the default is all. `time_limit` lowers the bank's for each
-        run, and `seconds` bounds them all together.
+        run, `seconds` bounds them all together, and `modules` are those that the changes import.
         """
         self.refresh_view()
         wanted = {
@@ -107,8 +108,12 @@ class KeyBuilder:
             for index, each in enumerate(self.sources.expressions, 1)
             if each.field == "value" and (questions is None or each.question.id in questions)
         }
-        limit = min(self.bank.time_limit, time_limit or self.bank.time_limit)
-        template = self.job(variant, purpose=Purpose.DIAGNOSIS)._replace(wanted=tuple(wanted), time_limit=limit)
+        template = self.job(variant, purpose=Purpose.DIAGNOSIS)._replace(
+            wanted=tuple(wanted),
+            time_limit=min(self.bank.time_limit, time_limit or self.bank.time_limit),
+            edits_import=modules,
+            tolerant=True,
+        )
         jobs = [template._replace(changes=tuple(changes)) for changes in change_sets]
         right, *runs = self.runner.run([self.job(variant), *jobs], seconds)
         if right.error:

@@ -100,7 +100,6 @@ class Marker(Reader):
             mark.read_as,
             mark.problem,
             question.feedback(reading),
-            "" if credit else question.slip(reading, solution),
             reading=reading,
         )
 

@@ -116,6 +116,12 @@ class Policy:
         for name in self._unsettled(marks):
             problem = "is unreadable" if marks[name].status == "unreadable" else "needs review"
             holds.append(Hold(HoldKind.ANSWER, f"'{name}' {problem}"))
+        if (
+            result.awaits_search
+            and self.decisions.mistakes
+            and any(marks[name].comment or marks[name].status in FAULTY for name in self._graded)
+        ):
+            holds.append(Hold(HoldKind.SEARCH, "may get credit for a mistake, once the search for causes has seen it"))
         if not sheet.answers.keys() <= marks.keys():
             self._note_stray_answers(sheet, marks, notes, holds)
         if sheet.variant is not None and sheet.variant != result.key.variant:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -28,6 +29,17 @@ def _words(answer: Answer) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\s,;]+", as_text(answer)))
 
 
+def credit_for_mistakes(result: Result, shares: Mapping[str, Decimal]) -> dict[str, Fraction]:
+    """By question, the share of its points: the least that staff give for any likely mistake that touched it."""
+    credit: dict[str, Fraction] = {}
+    for blame in (
+        each for diagnosis in result.diagnoses if diagnosis.confidence == "likely" for each in diagnosis.blames
+    ):
+        share = Fraction(shares.get(blame.deviation.id, 0))
+        credit.update({name: min(share, credit.get(name, share)) for name in blame.questions})
+    return credit
+
+
 def with_staff_marks(result: Result, bank: Bank, decisions: Decisions, overrides: Sequence[Override]) -> Decided:
     """`overrides` are this student's own. Of two for the same answer, the later one counts."""
     decided = Decided(marks := dict(result.marks), [], [])
@@ -48,13 +60,10 @@ def with_staff_marks(result: Result, bank: Bank, decisions: Decisions, overrides
                 points = Fraction(decisions.unreadable) * question.worth
                 award(question.id, points, "Staff gave every unreadable answer this mark.")
 
-    for diagnosis in result.diagnoses:
-        if diagnosis.confidence == "likely":
-            share = Fraction(min(decisions.mistakes.get(name, 0) for name in diagnosis.mistakes))
-            for name in diagnosis.questions:
-                points = share * bank.by_id[name].worth
-                if marks[name].status in FAULTY and points > marks[name].points:
-                    award(name, points, "Staff gave credit for answers that follow from this mistake.")
+    for name, share in credit_for_mistakes(result, decisions.mistakes).items():
+        points = share * bank.by_id[name].worth
+        if marks[name].status in FAULTY and points > marks[name].points:
+            award(name, points, "Staff gave credit for answers that follow from this mistake.")
 
     marked = dict.fromkeys(each.question for each in overrides if each.question)
     for name in filter(marks.__contains__, marked):

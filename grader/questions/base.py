@@ -42,6 +42,22 @@ class Strict:
         return given
 
 
+class Slip(NamedTuple):
+    """A fault in writing the right value down, such as a factor of 100."""
+
+    #: The end of a sentence that begins "This is".
+    what: str
+    #: How often a student with the right value makes it.
+    chance: float
+    #: The width of the range of numbers that would be taken for it. With 0, only the typed digits would.
+    width: float = 0.0
+    #: The number is the right one but for its last digit, as many numbers are by chance.
+    in_last_digit: bool = False
+
+    def worded(self, is_likely: bool) -> str:
+        return f"This is {self.what}" if is_likely else f"This may be {self.what}"
+
+
 class Clue(NamedTuple):
     """One part of an answer, as evidence: a number with its precision, or a label."""
 
@@ -54,6 +70,7 @@ class Clue(NamedTuple):
     label: str | None = None
     #: How often a student who is wrong for some other reason would give this label.
     chance: float = 1.0
+    slip: Slip | None = None
 
 
 class Outcome(NamedTuple):
@@ -150,10 +167,6 @@ class Question(Strict, Generic[Reading, Solution]):
     def feedback(self, reading: Reading) -> tuple[str, ...]:
         """What the bank says, in Markdown, to a student who gives this answer."""
         return ()
-
-    def slip(self, reading: Reading, solution: Solution) -> str:
-        """A fault in writing the right value down that would explain a wrong answer, if there is one."""
-        return ""
 
     def cells(self, reading: Reading, solution: Solution) -> Sequence[Cell]:
         """The verdict on each part, for a type that is marked part by part."""

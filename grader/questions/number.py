@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Any, Literal
 
-from grader.questions.base import Clue, Outcome, Question, one_text
+from grader.questions.base import Clue, Outcome, Question, Slip, one_text
 from grader.questions.slips import find_slip
 from grader.questions.tolerance import Interval, Tolerance, as_decimal, power_of_ten
 from grader.questions.typed import Number, read_number
@@ -14,9 +14,9 @@ from grader.records import Answer, Value
 _WITHOUT_NOISE = Context(prec=12)
 
 
-def number_clue(number: Number, asked: Decimal | None, wrong: bool) -> Clue:
+def number_clue(number: Number, asked: Decimal | None, wrong: bool, slip: Slip | None = None) -> Clue:
     """A typed number as evidence. `asked` is one unit of the last digit asked for, if the question names one."""
-    # Trailing zeros and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
+    # Padding and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
     significant = Number(number.value.normalize(_WITHOUT_NOISE))
     # Diagnosis divides by the step, and takes the zeros of a whole number such as 1200 as meant.
     typed_step = min(max(float(significant.step), 1e-300), 1.0)
@@ -27,8 +27,11 @@ def number_clue(number: Number, asked: Decimal | None, wrong: bool) -> Clue:
         asked_step = max(typed_step, float(third_figure))
     if number.is_fraction:
         # A fraction has endless digits, but is as easily guessed as a round number.
-        typed_step = max(typed_step, 100 * asked_step)
-    return Clue(wrong=wrong, number=float(number.value), typed_step=typed_step, asked_step=asked_step)
+        typed_step = asked_step
+    elif typed_step > asked_step:
+        # Zeros that were typed count as far as digits were asked for: 0.010 is not 0.015.
+        typed_step = min(typed_step, max(float(number.step), asked_step))
+    return Clue(wrong, float(number.value), typed_step, asked_step, slip=slip)
 
 
 def as_plain(number: Decimal) -> int | float:
@@ -74,9 +77,6 @@ class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
     def credit(self, reading: Number, solution: list[Interval]) -> int:
         return int(any(interval.holds(reading.value) for interval in solution))
 
-    def slip(self, reading: Number, solution: list[Interval]) -> str:
-        return find_slip(reading, solution[0], self)
-
     def accepts(self, solution: list[Interval]) -> str:
         # Right values that are written alike are shown once, with the range of the first.
         distinct = {self.written(interval.key): interval for interval in reversed(solution)}
@@ -87,7 +87,9 @@ class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
         return str(value) if number is None else self.written(number)
 
     def clues(self, reading: Number, solution: list[Interval]) -> list[Clue]:
-        return [number_clue(reading, self.step(reading.value), wrong=not self.credit(reading, solution))]
+        wrong = not self.credit(reading, solution)
+        slip = find_slip(reading, solution[0], self) if wrong else None
+        return [number_clue(reading, self.step(reading.value), wrong, slip)]
 
     def outcomes(self, value: Value) -> list[Outcome]:
         return [number_outcome(value)]

@@ -1,18 +1,20 @@
 """What a practice page knows of the key. Python decides here; the page's script only looks answers up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from grader.bank import Mistake
+from grader.diagnosis.catalogue import Catalogue
+from grader.diagnosis.marker import DiagnosingMarker
 from grader.diagnosis.predictions import Prediction, predict
 from grader.marking.marker import Marker
 from grader.questions import AnyQuestion
 from grader.questions.number import NumberQuestion
+from grader.questions.slips import find_slip
 from grader.questions.tolerance import Interval, Tolerance
 from grader.questions.typed import Number
 from grader.quiz.texts import by_variant
-from grader.records import Sheet
+from grader.records import Cause, Deviation, Sheet
 from grader.reports.feedback import Disclosure
 
 #: What the page already holds as HTML, so that its script has no use for it.
@@ -36,8 +38,11 @@ _SLIPS = (_Slip(Decimal(-1)), _Slip(Decimal(100)), _Slip(Decimal("0.01")), _Slip
 class PracticeKey:
     """The answers, feedback and mistakes that a practice page carries."""
 
-    def __init__(self, markers: Sequence[Marker]) -> None:
-        """`markers` has one for each variant on the page."""
+    def __init__(self, catalogues: Mapping[DiagnosingMarker, Catalogue]) -> None:
+        """`catalogues` has a marker for each variant on the page, with the causes that are known for its key."""
+        markers = list(catalogues)
+        carried = {marker: each.likeliest(marker.bank, marker.key) for marker, each in catalogues.items()}
+        self._deviations = [catalogues[marker].deviations[label] for marker in markers for label in carried[marker]]
         self.bank = markers[0].bank
         self.variants = [marker.key.variant for marker in markers]
         disclose = Disclosure(self.bank, "full")
@@ -46,13 +51,16 @@ class PracticeKey:
         #: By question, for each variant: what "Show answer" shows.
         self.items = dict(zip(self.bank.by_id, zip(*shown, strict=True), strict=True))
         #: By question, for each variant: what the script looks a typed answer up in.
-        self.lookups = {q.id: [_lookup(q, marker) for marker in markers] for q in self.bank.questions}
+        self.lookups = {
+            q.id: [_lookup(q, marker, catalogues[marker], carried[marker]) for marker in markers]
+            for q in self.bank.questions
+        }
 
     @property
-    def mistakes(self) -> list[Mistake]:
+    def mistakes(self) -> list[Deviation]:
         """Those that some answer on the page can point to."""
         used = {cause["id"] for each in self.lookups.values() for lookup in each for cause in lookup["causes"]}
-        return [mistake for mistake in self.bank.mistakes.values() if mistake.id in used]
+        return list({each.id: each for each in self._deviations if each.id in used}.values())
 
     def data(self) -> list[dict[str, Any]]:
         """The lookups as the script receives them, in the order of the questions."""
@@ -62,14 +70,13 @@ class PracticeKey:
         ]
 
 
-def _lookup(question: AnyQuestion, marker: Marker) -> dict[str, Any]:
-    bank, key, solution = marker.bank, marker.key, marker.solutions[question.id]
-    # One answer cannot speak for two mistakes at once, so pairs stay out.
-    predicted = dict(zip(key.singles, predict(question, key.singles.values(), bank, key), strict=True))
+def _lookup(question: AnyQuestion, marker: Marker, catalogue: Catalogue, carried: dict[str, Cause]) -> dict[str, Any]:
+    solution = marker.solutions[question.id]
+    predicted = zip(carried, predict(question, carried.values(), catalogue, marker.key), strict=True)
     causes = [
-        {"id": name, "parts": {place: _part(question, each) for place, each in predicted[name].items()}}
-        for name in sorted(predicted, key=lambda name: not bank.mistakes[name].common)
-        if predicted[name]
+        {"id": catalogue.deviations[label].id, "parts": {place: _part(question, each) for place, each in parts.items()}}
+        for label, parts in predicted
+        if parts
     ]
     slips = list(_slips(question, solution)) if isinstance(question, NumberQuestion) else []
     return question.reveal(solution) | {"causes": causes, "slips": slips}
@@ -88,5 +95,5 @@ def _slips(question: NumberQuestion, solution: list[Interval]) -> Iterator[dict[
     for slip in _SLIPS:
         key = slip.of(right.key)
         low, high = sorted((slip.of(right.low), slip.of(right.high)))
-        if say := question.slip(Number(key), solution):
-            yield {"bounds": Interval(key, low, high).bounds(), "say": say}
+        if found := find_slip(Number(key), right, question):
+            yield {"bounds": Interval(key, low, high).bounds(), "say": found.worded(is_likely=True)}

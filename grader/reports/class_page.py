@@ -22,7 +22,7 @@ def class_page(
 
     def summary(diagnoses: tuple[Diagnosis, ...]) -> str:
         likely = [each for each in diagnoses if each.confidence == "likely"]
-        causes = (" and ".join(bank.mistakes[name].title for name in each.mistakes) for each in likely or diagnoses)
+        causes = (" and ".join(blame.deviation.title for blame in each.blames) for each in likely or diagnoses)
         return ("Possibly: " if diagnoses and not likely else "") + "; or ".join(causes)
 
     page = environment(bank).get_template(template)

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from grader.bank import Bank
 from grader.diagnosis.unexplained import unexplained
 from grader.marking.marker import REMEMBERED
-from grader.questions import AnyQuestion
 from grader.questions.base import Cell, as_text
-from grader.questions.tolerance import as_decimal
-from grader.records import AdjustmentKind, Diagnosis, Key, Level, Mark, Result, Variant, rounded
+from grader.records import AdjustmentKind, Key, Level, Mark, Result, Variant, rounded
+from grader.reports.findings import Finding, Findings, QuestionName
+
+#: So many of the right values before the first wrong one are named.
+_RIGHT_BEFORE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,7 @@ class QuestionFeedback:
 
     id: str
     number: int
+    name: QuestionName
     prompt: str
     worth: float
     variant: Variant
@@ -38,19 +41,11 @@ class QuestionFeedback:
     figures: dict[str, str] | None = None
 
 
-class Comparison(NamedTuple):
-    id: str
-    number: int
-    yours: str
-    mistaken: str
-    right: str
+class FirstDifference(NamedTuple):
+    """Where to look when no cause is found: between the last values that are right and the first that is not."""
 
-
-class Finding(NamedTuple):
-    likely: bool
-    #: Each mistake's title, and what its author says about it.
-    mistakes: list[tuple[str, str]]
-    comparisons: list[Comparison]
+    question: QuestionName
+    right_before: list[QuestionName]
 
 
 class Feedback(NamedTuple):
@@ -67,6 +62,9 @@ class Feedback(NamedTuple):
     findings: Sequence[Finding] = ()
     #: The unexplained answers for which not even a possible cause is offered.
     unexplained: Sequence[QuestionFeedback] = ()
+    first_difference: FirstDifference | None = None
+    #: More causes may yet be found.
+    awaits_search: bool = False
 
 
 class Disclosure:
@@ -75,7 +73,7 @@ class Disclosure:
         self._numbers = {name: number for number, name in enumerate(bank.by_id, 1)}
         self._item = lru_cache(REMEMBERED)(self._describe)
         self._solution = lru_cache(REMEMBERED)(lambda name, key: bank.by_id[name].solve(key.accepted.get(name, [])))
-        self._mistaken = lru_cache(REMEMBERED)(lambda name, mistakes, key: _mistaken(bank.by_id[name], mistakes, key))
+        self._findings = Findings(bank, level)
 
     def __call__(self, result: Result) -> Feedback:
         if self._level == "receipt":
@@ -98,16 +96,18 @@ class Disclosure:
         if result.has(AdjustmentKind.NO_SCORE):
             return shown._replace(notes=result.remarks, items=[replace(item, points=None) for item in items])
         # Only computed answers have causes, and one with a possible cause is listed under that.
-        computed = result.key.causes[0].values if result.key.causes else {}
+        findings = self._findings(result)
         offered = {name for each in possible for name in each.questions}
-        no_lead = {name for name in unexplained(result) if name in computed and name not in offered}
+        no_lead = {name for name in unexplained(result) if name in result.order and name not in offered}
         return shown._replace(
             notes=result.remarks,
             score=rounded(result.score),
             max_score=rounded(result.max_score),
             provisional=bool(result.held),
-            findings=[self._finding(diagnosis, result) for diagnosis in (*likely, *possible)],
+            findings=findings,
             unexplained=[item for item in items if item.id in no_lead],
+            first_difference=self._first_difference(result, no_lead) if no_lead and not result.diagnoses else None,
+            awaits_search=result.awaits_search and not likely,
         )
 
     def _describe(self, name: str, mark: Mark, key: Key, blamed: bool) -> QuestionFeedback:
@@ -117,6 +117,7 @@ class Disclosure:
         item = QuestionFeedback(
             id=name,
             number=self._numbers[name],
+            name=self._findings.name(name, key),
             prompt=question.prompt,
             worth=rounded(question.worth),
             variant=key.variant,
@@ -143,32 +144,8 @@ class Disclosure:
             figures=key.figures,
         )
 
-    def _finding(self, diagnosis: Diagnosis, result: Result) -> Finding:
-        compared = diagnosis.questions if self._level == "full" else ()
-        comparisons = [
-            Comparison(
-                name,
-                self._numbers[name],
-                result.marks[name].read_as or as_text(result.marks[name].text),
-                *self._mistaken(name, diagnosis.mistakes, result.key),
-            )
-            for name in compared
-        ]
-        mistakes = [self._bank.mistakes[name] for name in diagnosis.mistakes]
-        return Finding(diagnosis.confidence == "likely", [(m.title, m.say) for m in mistakes], comparisons)
-
-
-def _mistaken(question: AnyQuestion, mistakes: tuple[str, ...], key: Key) -> tuple[str, str]:
-    """What these mistakes give for a question, and the right answer, as a student would write them."""
-    right = as_text(question.typed(key.accepted[question.id][0]))
-    # Two mistakes that were never run together each account for their own answers.
-    for cause in reversed(key.causes):
-        if set(cause.mistakes) <= set(mistakes):
-            runs = (cause.values, *cause.samples)
-            texts = list(dict.fromkeys(as_text(question.typed(values[question.id])) for values in runs))
-            numbers = sorted((number, text) for text in texts if (number := as_decimal(text)) is not None)
-            if len(numbers) == len(texts) > 1:
-                return f"{numbers[0][1]} to {numbers[-1][1]}", right
-            if texts != [right]:
-                return texts[0], right
-    return right, right
+    def _first_difference(self, result: Result, no_lead: set[str]) -> FirstDifference:
+        first = next(name for name in result.order if name in no_lead)
+        before = [name for name in result.order[: result.order.index(first)] if result.marks[name].status == "correct"]
+        names = [self._findings.name(name, result.key) for name in (first, *before[-_RIGHT_BEFORE:])]
+        return FirstDifference(names[0], names[1:])

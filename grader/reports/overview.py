@@ -3,16 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cache
 from operator import sub
 from statistics import correlation, median
 from typing import NamedTuple
 
-from grader.bank import Bank, Mistake
+from grader.bank import Bank
 from grader.diagnosis.unexplained import unexplained
+from grader.marking.marker import FAULTY
+from grader.marking.staff_marks import credit_for_mistakes
 from grader.questions import AnyQuestion
 from grader.questions.base import as_text
-from grader.records import Mark, Result, rounded
+from grader.records import Deviation, Mark, Points, Result, rounded
 
 #: Fewer students than this agree by chance too often to doubt the key.
 ALARM_QUORUM = 3
@@ -29,9 +32,17 @@ class QuestionRow(NamedTuple):
 
 
 class MistakeRow(NamedTuple):
-    mistake: Mistake
+    mistake: Deviation
     likely: int
     possible: int
+
+
+class OtherWay(NamedTuple):
+    """A defensible way that students took, and what full credit for it would change."""
+
+    row: MistakeRow
+    students_gaining: int
+    points_gained: float
 
 
 class Overview:
@@ -45,7 +56,11 @@ class Overview:
         self.distribution = self._distribution(scores)
         self.alarms: list[str] = []
         self.questions = self._questions()
-        self.mistakes = self._mistakes()
+        #: Every cause that was named, and of those the ones that are errors.
+        self.commonest = self._mistakes()
+        self.mistakes = [row for row in self.commonest if not row.mistake.defensible]
+        self.other_ways = [self._other_way(row) for row in self.commonest if row.mistake.defensible]
+        self.awaits_search = any(result.awaits_search for result in results)
 
     def _distribution(self, scores: list[float]) -> list[tuple[str, int]]:
         """A label and a count for each bar of the histogram."""
@@ -98,18 +113,28 @@ class Overview:
     def _mistakes(self) -> list[MistakeRow]:
         likely: Counter[str] = Counter()
         possible: Counter[str] = Counter()
+        named: dict[str, Deviation] = {}
         for diagnoses, count in Counter(result.diagnoses for result in self._results).items():
+            named.update({blame.deviation.id: blame.deviation for each in diagnoses for blame in each.blames})
             sure = {name for each in diagnoses if each.confidence == "likely" for name in each.mistakes}
             likely.update(dict.fromkeys(sure, count))
             possible.update(dict.fromkeys({name for each in diagnoses for name in each.mistakes} - sure, count))
-        rows = [MistakeRow(m, likely[name], possible[name]) for name, m in self._bank.mistakes.items()]
-        rows = sorted((row for row in rows if row.likely or row.possible), key=lambda r: (-r.likely, -r.possible))
+        rows = [MistakeRow(m, likely[name], possible[name]) for name, m in named.items()]
+        rows.sort(key=lambda row: (-row.likely, -row.possible, row.mistake.id))
         # Students with different variants, or an unstable mistake, agree on a cause but not on a value.
         if rows and not self.alarms and rows[0].likely >= max(ALARM_QUORUM, len(self._results) // 2 + 1):
-            self.alarms.append(
-                f"{rows[0].likely} of {len(self._results)} made the same mistake: {rows[0].mistake.title}."
-            )
+            what = "took the same other way" if rows[0].mistake.defensible else "made the same mistake"
+            self.alarms.append(f"{rows[0].likely} of {len(self._results)} {what}: {rows[0].mistake.title}.")
         return rows
+
+    def _other_way(self, row: MistakeRow) -> OtherWay:
+        gains: list[Points] = []
+        for result in self._results if row.likely else ():
+            shares = credit_for_mistakes(result, {row.mistake.id: Decimal(1)})
+            wrong = [name for name, share in shares.items() if share and result.marks[name].status in FAULTY]
+            if gain := sum(self._bank.by_id[name].worth - result.marks[name].points for name in wrong):
+                gains.append(gain)
+        return OtherWay(row, len(gains), rounded(sum(gains)))
 
     def unexplained(self) -> list[tuple[str, str, int]]:
         """The class's unexplained answers: question, value and count, commonest first."""

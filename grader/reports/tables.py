@@ -9,7 +9,7 @@ from grader.bank import Bank
 from grader.bank.variants import variant_name
 from grader.marking.marker import UNSETTLED
 from grader.output.spreadsheet import cell, for_excel, to_csv
-from grader.records import Grade, Mark, Result, rounded
+from grader.records import Diagnosis, Grade, Mark, Result, rounded
 
 
 def result_lines(results: Iterable[Result]) -> Iterator[bytes]:
@@ -20,7 +20,7 @@ def result_lines(results: Iterable[Result]) -> Iterator[bytes]:
             "score": rounded(result.score),
             "max_score": rounded(result.max_score),
             "answers": dict(zip(result.marks, map(answer, result.marks.values()), strict=True)),
-            "diagnoses": [each._asdict() for each in result.diagnoses],
+            "diagnoses": list(map(_diagnosis, result.diagnoses)),
         }
         if result.sheet.name:
             record["name"] = result.sheet.name
@@ -31,6 +31,10 @@ def result_lines(results: Iterable[Result]) -> Iterator[bytes]:
         if result.held:
             record["held"] = list(map(str, result.held))
         yield orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _diagnosis(diagnosis: Diagnosis) -> dict[str, object]:
+    return {name: getattr(diagnosis, name) for name in ("mistakes", "confidence", "questions", "gives")}
 
 
 def _answer(mark: Mark) -> orjson.Fragment:

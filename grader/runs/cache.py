@@ -10,8 +10,8 @@ from grader.runs.digests import text_digest
 from grader.runs.job import Failure, Job, Purpose, Run
 from grader.runs.libraries import installed
 
-#: Raise it when the same job would give another run.
-RUN_FORMAT = 3
+#: Raise it when the same job would give another run, as after a change to grader.kit.
+RUN_FORMAT = 4
 _texts_digest = lru_cache(maxsize=8)(text_digest)
 
 
@@ -26,7 +26,7 @@ class RunCache:
     def name(self, job: Job) -> str:
         """Jobs of the same name give the same run."""
         script = [job.path, _texts_digest(job.texts), sorted(job.changes), job.variant, job.data]
-        asked_for = [job.purpose, job.wanted, job.units, job.handouts]
+        asked_for = [job.purpose, job.wanted, job.units, job.handouts, job.tolerant]
         return text_digest([RUN_FORMAT, self._libraries, job.view.digest, script, asked_for])
 
     def load(self, name: str, job: Job) -> Run | None:

@@ -44,6 +44,30 @@ def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
     return changes
 
 
+def as_edits(changes: Iterable[Splice], texts: Sequence[str]) -> list[Edit]:
+    """Edits that `locate` turns into the same result. Each replaces whole lines, so that people can read it."""
+    groups: list[tuple[int, int, int, list[Splice]]] = []
+    for change in sorted(set(changes)):
+        text = texts[change.text_index]
+        start = text.rfind("\n", 0, change.start) + 1
+        start = min(change.start, len(text) - len(text[start:].lstrip()))
+        rest_of_line = re.compile(r"\s*.*" if start == change.end else ".*").match(text, change.end)
+        end = rest_of_line.end() if rest_of_line else change.end
+        if groups and groups[-1][0] == change.text_index and start < groups[-1][2]:
+            _, start, earlier_end, members = groups.pop()
+            groups.append((change.text_index, start, max(end, earlier_end), [*members, change]))
+        else:
+            groups.append((change.text_index, start, end, [change]))
+    edits = []
+    for index, start, end, members in groups:
+        old, edited = texts[index][start:end], apply(texts, members)[index]
+        edit = Edit(replace=old, with_=edited[start : len(edited) - len(texts[index]) + end])
+        places = [found[:2] for found in locate([edit], texts)]
+        edit.occurrence = places.index((index, start)) + 1 if len(places) > 1 else None
+        edits.append(edit)
+    return edits
+
+
 def _is_inside_seen(expression: str, place: int) -> bool:
     return any(call.start() < place < call.end() for call in _SEEN.finditer(expression))
 

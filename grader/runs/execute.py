@@ -180,7 +180,7 @@ def _take_worker(job: Job, setup: _Setup) -> _WorkerHandle:
 
 
 def _setup(job: Job) -> _Setup:
-    return _Setup(_imports(job.texts[0]), installed(), can_fork())
+    return _Setup(_imports(job.texts[0]) + job.edits_import, installed(), can_fork())
 
 
 def _check_libraries(job: Job, here: dict[str, str]) -> None:

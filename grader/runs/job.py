@@ -19,6 +19,8 @@ class Purpose(StrEnum):
     HANDOUTS = "handouts"
     #: A run with a mistake made. No mark depends on it, so it alone may take shortcuts.
     DIAGNOSIS = "diagnosis"
+    #: The right run, for what each of its expressions gives. Its one value is a `Trace`.
+    TRACE = "trace"
 
 
 class Failure(StrEnum):
@@ -66,6 +68,10 @@ class Job(NamedTuple):
     libraries: dict[str, str] | None = None
     #: The folders of the machine's other workers, whose remembered calls it may use too.
     other_workers: tuple[str, ...] = ()
+    #: Modules that edits import, for the worker to import ahead as it does the reference's.
+    edits_import: tuple[str, ...] = ()
+    #: An expression that fails gives None, and the others still count.
+    tolerant: bool = False
 
     @property
     def draws(self) -> bool:

@@ -56,6 +56,10 @@ class Runner:
     executed: int = 0
     _runaways: dict[str, _Runaway] = field(default_factory=dict, init=False, repr=False)
 
+    def name(self, job: Job) -> str:
+        """A digest of all that a job's run could depend on."""
+        return RunCache(self.retry).name(job)
+
     def run(self, jobs: Sequence[Job], seconds: float | None = None) -> list[Run]:
         """A run for each job. The first must be the unedited reference: if it fails, the others are not tried.
 
@@ -94,7 +98,7 @@ class _Batch:
         self._report(0)
         if not executor:
             has_repeat = any(job.purpose == Purpose.REPEAT for job in self.missing.values())
-            start_workers(self._first_job, max(width, 2) if has_repeat else width)
+            start_workers(next(reversed(self.missing.values())), max(width, 2) if has_repeat else width)
         if first_name in self.missing:
             self._keep(first_name, execute(self._first_job))
         if self.missing and not self.runs[first_name].error:

@@ -14,7 +14,7 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -30,6 +30,8 @@ from grader.runs.job import Failure, Job, Misfit, Purpose, Run
 from grader.runs.remember import remember_calls
 from grader.runs.rewrite import rewrite
 from grader.runs.slicing import keep_needed
+from grader.runs.syntax import names_in
+from grader.runs.trace import Trace, Tracer
 from grader.runs.values import plain_value
 from grader.runs.workspace import Workspace
 
@@ -45,7 +47,7 @@ def run_script(job: Job, workspace: Workspace) -> Run:
     gallery = Gallery(draw=job.purpose == Purpose.REPEAT, save=job.purpose == Purpose.HANDOUTS)
     edited = apply(job.texts, job.changes)
     values: list[Value] = []
-    text_index, error = 0, None
+    text_index, error, tracer = 0, None, None
     try:
         tree, recorded = rewrite(job, edited, workspace.private)
         # Processes that the script spawns import it from disk. Tracebacks and `inspect` need the lines as written.
@@ -55,6 +57,12 @@ def run_script(job: Job, workspace: Workspace) -> Run:
             keep_needed(tree, [edited[index] for index in job.wanted], _edited_lines(job, edited[0]))
             others = [Workspace(Path(folder)).remembered for folder in job.other_workers]
             remember_calls(tree, edited[0], namespace, workspace.remembered, others)
+        elif job.purpose == Purpose.TRACE:
+            needed = ast.Module(list(tree.body), [])
+            keep_needed(needed, [edited[index] for index in job.wanted], set())
+            needed_lines = [statement.lineno for statement in needed.body]
+            tracer = Tracer(namespace)
+            tracer.instrument(tree, 0)
         elif job.purpose == Purpose.OTHER_DAY:
             import time_machine
 
@@ -62,11 +70,18 @@ def run_script(job: Job, workspace: Workspace) -> Run:
         gallery.flush()
         hooks.after_each_cell.append(gallery.flush)
         start_overlay(boundary, workspace.startup, workspace.journal_file, workspace.brought_in)
+        started = time.monotonic()
         _execute(tree, path, namespace)
         gallery.flush()
         for text_index in job.wanted:
-            value = _evaluate(edited[text_index], namespace, recorded)
-            values.append(plain_value(value, job.units.get(text_index, "")))
+            with suppress(Exception) if job.tolerant else nullcontext():
+                values.append(None)
+                expression = ast.parse(edited[text_index].strip(), "<string>", "eval")
+                if tracer:
+                    tracer.instrument(expression, text_index)
+                values[-1] = plain_value(_evaluate(expression, namespace, recorded), job.units.get(text_index, ""))
+        if tracer:
+            values = [Trace(tracer.facts(), needed_lines, time.monotonic() - started)]
         if job.handouts:
             _finish_files(namespace)
     except BaseException as raised:
@@ -147,7 +162,7 @@ def _execute(tree: ast.Module, path: str, namespace: dict[str, Any]) -> None:
             raise
 
 
-def _evaluate(expression: str, namespace: dict[str, Any], recorded: list[str]) -> Any:
+def _evaluate(expression: ast.Expression, namespace: dict[str, Any], recorded: list[str]) -> Any:
     def seen(text: str) -> list[Any]:
         if text not in recorded:
             raise Misfit(f"The reference has no expression '{text}'. Copy it from there into seen(\"...\").")
@@ -155,7 +170,8 @@ def _evaluate(expression: str, namespace: dict[str, Any], recorded: list[str]) -
             raise Misfit(f"The reference has the expression '{text}', but never reaches it.")
         return list(hooks.recorded[text])
 
-    return eval(expression.strip(), {**namespace, "seen": seen} if "seen(" in expression else namespace)
+    calls_seen = "seen" in names_in(expression) and (recorded or "seen" not in namespace)
+    return eval(compile(expression, "<string>", "eval"), {**namespace, "seen": seen} if calls_seen else namespace)
 
 
 def _finish_files(namespace: dict[str, Any]) -> None:

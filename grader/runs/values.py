@@ -1,16 +1,19 @@
 """From whatever an expression gives to what JSON can hold."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 from grader.records import Value
 from grader.runs.job import Misfit
 
 MAX_ITEMS = 10_000
+_MOST_WORKING_ITEMS = 12
 
 
 def plain_value(value: Any, unit: str = "") -> Value:
@@ -51,3 +54,23 @@ def _magnitude(quantity: Any, unit: str) -> Any:
     if re.sub(r"[\s·*°-]", "", unit) in ("".join(symbols), "".join(reversed(symbols))):
         return quantity.magnitude
     raise Misfit(f"It is in {quantity.units}, which Pint cannot convert to '{unit}'. Give the number, with .m_as(...).")
+
+
+def numbers_among(namespace: Mapping[str, Any], names: list[str]) -> dict[str, float]:
+    """By an expression for each: those of these variables that are numbers, and the numbers in the short containers."""
+    found = {}
+    for name in filter(namespace.__contains__, names):
+        value = namespace[name]
+        items: Iterable[tuple[str, Any]] = [(name, value)]
+        if isinstance(value, list | tuple | dict) or getattr(value, "ndim", 0) == 1:
+            keyed = value.items() if hasattr(value, "items") else enumerate(value)
+            is_short = len(value) <= _MOST_WORKING_ITEMS
+            items = (
+                [(f"{name}[{key!r}]", each) for key, each in keyed if type(key) in (str, int, float)]
+                if is_short
+                else []
+            )
+        for expression, each in items:
+            if isinstance(each, Real) and not isinstance(each, bool) and math.isfinite(each):
+                found[expression] = float(each)
+    return found

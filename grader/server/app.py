@@ -1,8 +1,9 @@
 """The web application."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -73,10 +74,15 @@ def create_app(
         raise GraderError(f"No bank has the data '{name}'.", "--data")
     for edition in editions:
         if edition.roster.people:
-            # Build the key before anyone waits for it.
-            edition.opened.marking(edition.build_key)
+            edition.opened.marking(edition.prepare)
 
-    app = FastAPI(openapi_url=None)
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        for bank in course.banks.values():
+            bank.close()
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
     writers = ThreadPoolExecutor(1 if store.engine.name == "sqlite" else 4)
     app.state.services = Services(store, course, Links(store), Staff(store), RateLimit(rate), writers)
     # Any course site may embed a quiz, since its link is the only credential. No other site can use a staff cookie.

@@ -23,6 +23,7 @@ from grader.reports.reporter import Reporter
 from grader.runs.digests import Stamp, stamp
 from grader.runs.execute import stop_workers
 from grader.runs.runner import Runner
+from grader.server.searching import BackgroundSearch
 
 T = TypeVar("T")
 log = logging.getLogger("grader")
@@ -59,7 +60,10 @@ class OpenedBank:
         #: Without them, nobody knows who has an extension.
         self.has_decisions = decisions is not None
         runner = Runner(progress=self._note_progress)
-        self.assignment = Assignment(bank, data=own_data, decisions=decisions or Decisions(), runner=runner)
+        self.search = BackgroundSearch()
+        self.assignment = Assignment(
+            bank, data=own_data, decisions=decisions or Decisions(), runner=runner, search_runner=self.search.runner
+        )
         self.bank = self.assignment.bank
         self.reader = Reader(self.bank)
         self.reporter = cache(lambda level: Reporter(self.bank, level))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -17,9 +17,9 @@ from grader.course.renames import refuse_if_renamed
 from grader.course.roster import Roster
 from grader.errors import GraderError
 from grader.files import digest
-from grader.records import Level
+from grader.records import Batch, Level
 from grader.reports.disclosure import level_at
-from grader.server.handover import class_roster, stored_grading
+from grader.server.handover import class_roster, stored_grading, stored_sheets
 from grader.server.opened import OpenedBank, last_served, note_served
 from grader.server.store import Progress, Store, Version
 from grader.submissions import read_roster
@@ -52,6 +52,20 @@ class Edition:
         """With variants, each student's key is built when they first need it."""
         if len(self.bank.variants) == 1:
             self.grading.markers.keys.get(self.bank.variants, "mistakes")
+
+    def prepare(self) -> None:
+        """Build the key before anyone waits for it, and then have the single built-in mistakes run."""
+        self.build_key()
+        if len(self.bank.variants) == 1:
+            self.opened.search.start(self.grading.markers.learn_singles, at_once=True)
+
+    def start_search(self, store: Store, at_once: bool = False) -> Future[None]:
+        """Over all the stored sheets, as `grader grade` would make it."""
+
+        def search() -> None:
+            self.grading.search(Batch(stored_sheets(store, self.bank.id, self.roster), [], []))
+
+        return self.opened.search.start(search, at_once)
 
     def time(self, time: datetime) -> str:
         return spelled_time(time, self.bank.zone)
@@ -89,6 +103,7 @@ class ServedBank:
         version = version or store.version(self.bank.id)
         with self._lock:
             if self._opened.is_stale():
+                self._opened.search.stop()
                 self._opened = self._open()
             roster, roster_fault = self._course.roster(self.bank, version)
             last = self._edition
@@ -97,6 +112,9 @@ class ServedBank:
             grading = stored_grading(store, self._opened.assignment, roster)
             self._edition = Edition(self._opened, roster, grading, version, roster_fault)
             return self._edition
+
+    def close(self) -> None:
+        self._opened.search.stop()
 
     def _open(self) -> OpenedBank:
         fault = ""
@@ -155,8 +173,10 @@ class ServedCourse:
 
     def _serve(self, bank: Bank) -> None:
         refuse_if_renamed(bank)
-        if bank.id in self.banks and self.banks[bank.id].bank.path.exists():
-            raise GraderError(f"Another bank has the id '{bank.id}'. Change one.", bank.where("id"))
+        if earlier := self.banks.get(bank.id):
+            if earlier.bank.path.exists():
+                raise GraderError(f"Another bank has the id '{bank.id}'. Change one.", bank.where("id"))
+            earlier.close()
         self.banks[bank.id] = ServedBank(self, bank)
 
 

@@ -1,8 +1,10 @@
 """The staff's pages: the live class page, marking, extensions, release and downloads."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -14,7 +16,7 @@ from grader.bank.decisions import Override
 from grader.bank.times import in_zone, with_offset
 from grader.course.key_changes import key_change
 from grader.formats.gradebooks import GRADEBOOKS, column_of
-from grader.records import Batch, Graded, Person, Sheet
+from grader.records import Batch, Graded, Person, Result, Sheet
 from grader.reports.class_page import class_page
 from grader.reports.disclosure import why_not_yet
 from grader.reports.overview import Overview
@@ -64,17 +66,28 @@ async def _batch(request: Request, edition: Edition) -> Batch:
     return Batch(sheets, [], [])
 
 
-async def _graded(edition: Edition, batch: Batch) -> Graded:
+async def _graded(request: Request, edition: Edition, batch: Batch) -> Graded:
     now = datetime.now(UTC)
 
     def grade() -> Graded:
         # Staff should hear of a broken reference before anyone has submitted.
         edition.build_key()
-        return edition.grading.everyone(batch, now)
+        return edition.grading.everyone(batch, now, search=False)
 
     graded = await _or_unavailable(edition, grade, len(batch.sheets))
+    if await _searched_meanwhile(request, edition, graded.results):
+        graded = await _or_unavailable(edition, grade, len(batch.sheets))
     graded.level = edition.level(now)
     return graded
+
+
+async def _searched_meanwhile(request: Request, edition: Edition, results: Iterable[Result]) -> bool:
+    """Start the search if these results wait for one, and say whether it ended within a moment."""
+    if not any(each.awaits_search for each in results):
+        return False
+    search = asyncio.wrap_future(edition.start_search(services(request).store, at_once=True))
+    finished, _ = await asyncio.wait([search], timeout=PATIENCE)
+    return bool(finished)
 
 
 def _context(request: Request, edition: Edition) -> dict[str, Any]:
@@ -111,7 +124,7 @@ def banks(request: Request) -> Response:
 async def overview(request: Request) -> Response:
     edition = await _edition(request)
     batch, today = await _batch(request, edition), edition.opened.assignment.key_set
-    graded = await _graded(edition, batch)
+    graded = await _graded(request, edition, batch)
     change = await marked(
         edition, lambda: key_change(edition.grading, today, batch, graded, datetime.now(UTC)), PATIENCE
     )
@@ -132,7 +145,10 @@ async def student(request: Request, id: str = "") -> Response:
     person, grading = _person(edition, id), edition.grading
     sheets = await _sheets(request, edition, person)
     # An extension can be given while nothing can be marked.
-    found = await marked(edition, lambda: grading.one(person, sheets, datetime.now(UTC)), PATIENCE)
+    mark = partial(grading.one, person, sheets, datetime.now(UTC))
+    found = await marked(edition, mark, PATIENCE)
+    if found and await _searched_meanwhile(request, edition, [found]):
+        found = await marked(edition, mark, PATIENCE)
     result = found or grading.unmarked(person, sheets, edition.opened.reader)
     reporter = edition.opened.reporter("full" if found else "receipt")
     return HTMLResponse(reporter.page(result, "server/student.html", result=result, **_context(request, edition)))
@@ -143,7 +159,7 @@ async def download(request: Request, name: str) -> Response:
     if name != "grades" and name not in GRADEBOOKS:
         raise HTTPException(404, "There is no such download.")
     edition = await _edition(request)
-    bank, grades = edition.bank, (await _graded(edition, await _batch(request, edition))).grades
+    bank, grades = edition.bank, (await _graded(request, edition, await _batch(request, edition))).grades
     table = grades_table(bank, grades) if name == "grades" else GRADEBOOKS[name]([column_of(bank, grades)])
     return Response(table, media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
 
@@ -235,7 +251,7 @@ async def release(request: Request) -> Response:
         raise HTTPException(409, "The decisions file releases this homework. Remove 'released:' there.")
     if released:
         # Grading puts the key in force that is being released.
-        await _graded(edition, await _batch(request, edition))
+        await _graded(request, edition, await _batch(request, edition))
     return await _act(request, edition, _action("release", released=released))
 
 

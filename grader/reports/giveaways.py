@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from math import isclose
 
 from grader.bank import Bank
 from grader.bank.variants import fill
-from grader.errors import GraderError
 from grader.questions import AnyQuestion
 from grader.questions.options import OptionsQuestion
 from grader.questions.tolerance import Tolerance
 from grader.questions.typed import Number, number_or_none, visible
-from grader.records import Key
+from grader.records import Key, Value
 
 _POWER = r"[eE]-?\d+|\s*(?:[*x×]|\\times|\\cdot)\s*10\^\{?-?\d+\}?"
 _NUMBER = re.compile(rf"(?<![\w.])-?(?:\d+(?:[.,]\d+)*|\.\d+)(?:{_POWER})?(?:\s?%)?(?!\w|\.\d)")
@@ -20,20 +20,20 @@ _SHORTEST_WORD = 4
 _ANNOUNCED = r"(?:answer is|should get|should be|comes to)\W+"
 
 
-def giveaways(bank: Bank, key: Key) -> Iterator[GraderError]:
-    if bank.practice:
-        return
-    graded = [question for question in bank.questions if question.points and question.id in key.accepted]
-    for mistake in bank.mistakes.values():
-        for field in ("title", "say"):
-            text = _POINTER.sub("", visible(fill(getattr(mistake, field), key.variant)))
-            for question in graded:
-                if found := next(_answers_in(text, question, bank, key), None):
-                    yield GraderError(
-                        f"Mistake '{mistake.id}': its '{field}' holds '{found}', which answers '{question.id}'. "
-                        "Describe the fix without the result, or move that to the question's explanation.",
-                        bank.where("mistakes", mistake.id, field),
-                    )
+def answers_held(text: str, bank: Bank, key: Key) -> Iterator[tuple[str, str]]:
+    """Each graded question that a text answers, with the words that do."""
+    text = _POINTER.sub("", visible(fill(text, key.variant)))
+    for question in (each for each in bank.questions if each.points and each.id in key.accepted):
+        if found := next(_answers_in(text, question, bank, key), None):
+            yield question.id, found
+
+
+def follows_simply(mistaken: Value, right: Value) -> bool:
+    """Whether a hint such as "check the sign" would turn the one number into the other, with no further work."""
+    if not isinstance(mistaken, int | float) or not isinstance(right, int | float):
+        return False
+    simple = [right * factor for factor in (-1, 2, 1 / 2, *(10.0**power for power in range(-9, 10) if power))]
+    return any(isclose(mistaken, each, rel_tol=1e-6) for each in (*simple, 1 - right, right * right, abs(right) ** 0.5))
 
 
 def _numbers(text: str) -> dict[str, Number]:
