@@ -13,8 +13,6 @@ from harness import ROOT, show
 
 from grader import Assignment, Runner
 from grader.diagnosis.plan import plan_for
-from grader.errors import FieldError
-from grader.runs.edits import locate
 from grader.runs.execute import stop_workers
 from grader.runs.job import Purpose
 

@@ -10,12 +10,12 @@ from grader.key.build import passes
 from grader.records import Cause, Deviation, Key, Value
 
 #: On the scale of the library's rates. An instructor knows their homework better than the library does.
-LISTED_WEIGHT, COMMON_WEIGHT = 32, 128
+LISTED_WEIGHT, COMMON_WEIGHT = 96, 384
 #: A short list does not make each of its mistakes a good bet, so the weights count as adding up to at least this.
-LEAST_TOTAL_WEIGHT = 300
+LEAST_TOTAL_WEIGHT = 800
 #: A class shares its lectures and its habits. Each student who probably made a deviation adds this to its weight,
 #: but for the first, who may be the very one whose sheet is being judged.
-WEIGHT_PER_CLASSMATE = 16
+WEIGHT_PER_CLASSMATE = 48
 MOST_CLASSMATES = 8
 #: So many built-in mistakes add about 2 KB to a compressed page.
 CARRIED_BUILT_IN = 12

@@ -53,4 +53,5 @@ class LabelChance:
         self._runs = self._counts.total()
 
     def __call__(self, label: str, by_guessing: float) -> float:
-        return (self._counts[label] + IMAGINED_RUNS * by_guessing) / (self._runs + IMAGINED_RUNS)
+        # One of the runs that gave it is the very cause that is being judged.
+        return (max(self._counts[label] - 1, 0) + IMAGINED_RUNS * by_guessing) / (self._runs + IMAGINED_RUNS)

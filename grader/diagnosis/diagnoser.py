@@ -5,7 +5,7 @@ from itertools import chain
 from math import exp, log
 
 from grader.diagnosis.scoring import Case, Explanation
-from grader.records import Blame, Confidence, Deviation, Diagnosis
+from grader.records import Blame, Confidence, Diagnosis
 
 #: The odds of all explanations with a cause, against all without it.
 LIKELY_ODDS = 100
@@ -102,23 +102,15 @@ class Verdict:
                 shown.append(ids)
         held = sum(self._weights[each] for each in explanations if any(ids <= self._ids(each) for ids in shown))
         is_enough = held >= OFFERED_SHARE * sum(self._weights[each] for each in explanations)
-        is_listed = not self._deviation(groups[shown[0]][0].members[0]).is_built_in
-        return [groups[ids][0] for ids in shown] if is_enough or is_listed else []
+        return [groups[ids][0] for ids in shown] if is_enough or not groups[shown[0]][0].has_built_in else []
 
     def _listed(self) -> list[Explanation]:
         """However weak the evidence, the instructor's own mistakes are offered where they give a wrong answer."""
         fitting = [
-            each
-            for each in self._explanations
-            if len(each.explains) - len(each.leaves_open) > 0
-            if not any(self._deviation(member).is_built_in for member in each.members)
+            each for each in self._explanations if len(each.explains) > len(each.leaves_open) and not each.has_built_in
         ]
         simplest = [each for each in fitting if not any(self._ids(other) < self._ids(each) for other in fitting)]
         return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
-
-    def _deviation(self, member: int) -> Deviation:
-        catalogue = self._scorer.catalogue
-        return catalogue.deviations[catalogue.causes[member].mistakes[0]]
 
     def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
         evidence, causes = self._case.evidence, self._scorer.catalogue.causes
@@ -126,7 +118,10 @@ class Verdict:
         def questions(places: Iterable[int]) -> tuple[str, ...]:
             return tuple(dict.fromkeys(evidence[place].part.question for place in places))
 
-        blames = [Blame(self._deviation(each), questions(explanation.touched_by(each))) for each in explanation.members]
+        blames = [
+            Blame(self._scorer.deviations[each], questions(explanation.touched_by(each)))
+            for each in explanation.members
+        ]
         by_question = {
             evidence[place].part.question: causes[explanation.explained[place]] for place in explanation.explains
         }

@@ -22,6 +22,8 @@ FEWER_DIGITS = 0.15
 DRIFT = 0.1
 #: They drift by at most this share of the number's distance from the key, or else by this share of the last digit.
 DRIFT_OF_DISTANCE, DRIFT_OF_DIGIT = 0.1, 0.02
+#: An unstable mistake's range that is wider than this share of a number's distance from the key holds many causes.
+WIDEST_RANGE = 0.5
 #: Whatever else goes wrong, an answer stays right at least this often.
 LEAST_STAYS_RIGHT = 0.3
 #: Half of a step, with room for floating-point error.
@@ -41,7 +43,7 @@ class Evidence(NamedTuple):
     if_other: float
     #: The cost under each cause that changes the value and fits. Those that change it and do not fit are ruled out.
     if_cause: dict[int, float]
-    #: Of those, the ones that fit only roughly.
+    #: Of those, the ones that miss by more than another machine would account for.
     rough: frozenset[int] = frozenset()
     #: For a number, the width of the range of values that it stands for.
     width: float = 0.0
@@ -105,13 +107,15 @@ class Part:
         costs, rough = {}, []
         for place in range(bisect_left(self._points, number - reach), bisect_right(self._points, number + reach)):
             cause = self._causes_at_points[place]
-            costs[cause] = 0.0
-            if abs(self._points[place] - number) > step * _HALF:
-                costs[cause] = -log(rough_chance)
+            gap = abs(self._points[place] - number)
+            costs[cause] = 0.0 if gap <= step * _HALF else -log(rough_chance)
+            if gap > max(step * _HALF, DRIFT_OF_DIGIT * min(clue.asked_step, distance)):
                 rough.append(cause)
         for cause, prediction in self._ranges.items():
             if prediction.low - step * _HALF <= number <= prediction.high + step * _HALF:
                 costs[cause] = -log(min(1, prediction.density(number, step) * width))
+                if prediction.high - prediction.low > WIDEST_RANGE * distance and not prediction.repeats(number, step):
+                    rough.append(cause)
 
         if distance <= step * _HALF:
             return Evidence(self, clue, False, 0, min(self._stays_right, -log(chance)), costs, frozenset(rough), width)

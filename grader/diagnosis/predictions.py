@@ -33,12 +33,15 @@ class Prediction(NamedTuple):
     def is_numeric(self) -> bool:
         return self.low <= self.high
 
+    def repeats(self, number: float, step: float) -> int:
+        """How many of an unstable cause's runs gave this very number."""
+        return sum(abs(number - sample) <= step / 2 for sample in self.samples)
+
     def density(self, number: float, step: float) -> float:
         """The probability density of the cause's values at a number in its range, which is known to within `step`."""
         density = 1 / (self.high - self.low + step)
         if samples := self.samples:
-            repeats = sum(abs(number - sample) <= step / 2 for sample in samples)
-            density = max(density, CHANCE_OF_REPEAT * repeats / len(samples) / step)
+            density = max(density, CHANCE_OF_REPEAT * self.repeats(number, step) / len(samples) / step)
             if min(samples) <= number <= max(samples):
                 density = max(density, CHANCE_WITHIN_SAMPLES / (max(samples) - min(samples) + step))
         return density

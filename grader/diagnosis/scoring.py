@@ -7,6 +7,7 @@ from math import inf, log
 
 from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.evidence import Evidence
+from grader.diagnosis.predictions import Prediction
 from grader.diagnosis.scope import SOMETHING_ELSE, Paths
 
 #: A wrong number that the sheet has given before comes again this often, whatever produced it.
@@ -38,8 +39,9 @@ class Scorer:
         self.members = [tuple(alone.get(label, -1) for label in cause.mistakes) for cause in catalogue.causes]
         #: The cost of supposing that none of the causes has any part in a wrong sheet.
         self.breadth = log(1 + sum(each.is_built_in for each in catalogue.deviations.values()) / EDITS_FOR_EVEN_ODDS)
-        #: For each single cause, its mistake's id.
-        self.ids = [catalogue.deviations[label].id for label in catalogue.singles]
+        #: For each single cause, what it is, and its mistake's id.
+        self.deviations = [catalogue.deviations[label] for label in catalogue.singles]
+        self.ids = [each.id for each in self.deviations]
 
     def together(self, members: tuple[int, ...]) -> int | None:
         """The cause that is these single ones, if that was run."""
@@ -91,6 +93,15 @@ class Explanation:
             if self.path[place] == SOMETHING_ELSE or self.explained.get(place) in evidence[place].rough
         ]
 
+    @cached_property
+    def gives(self) -> dict[int, Prediction]:
+        """What it predicts for the answers that it accounts for, by their places."""
+        return {place: self.case.evidence[place].part.predictions[self.explained[place]] for place in self.explains}
+
+    @property
+    def has_built_in(self) -> bool:
+        return any(self.case.scorer.deviations[member].is_built_in for member in self.members)
+
     @property
     def needs_every_member(self) -> bool:
         """Any edit moves a number a little, so a second cause has to hit one exactly, and not just come closer."""
@@ -110,7 +121,12 @@ class Explanation:
         spared = [
             place for place in would_change if self.takes_as_right(place) and member not in evidence[place].if_cause
         ]
-        return len(hits) >= max(1, HITS_PER_CLASH * len(clashes), HITS_FOR_A_PART if spared else 0)
+        # A few runs do not show all that a mistake can give, if the instructor knows it to be unstable.
+        deviations = [self.case.scorer.deviations[each] for each in self.members]
+        is_unstable = any(each.unstable and not each.is_built_in for each in deviations)
+        return len(hits) >= max(
+            1, (1 if is_unstable else HITS_PER_CLASH) * len(clashes), HITS_FOR_A_PART if spared else 0
+        )
 
     def takes_as_right(self, place: int) -> bool:
         return self.path[place] != SOMETHING_ELSE and place not in self.explained
@@ -154,6 +170,9 @@ class Case:
                 chance = REPEATS if gap <= max(width, its_width) / 2 else REPEATS * width / (ECHO_SPREAD * gap)
                 self.if_other[place] = min(self.if_other[place], -log(chance))
             earlier.append((number, right, width))
+            if not each.clue.wrong:
+                # Digits within the tolerance can speak for a cause that gives them, but not for an unknown one.
+                self.if_right[place] = min(each.if_right, self.if_other[place])
 
     def _allow_slips(self) -> None:
         slips = {place: slip for place in self.slipped if (slip := self.evidence[place].clue.slip)}
@@ -197,7 +216,10 @@ class Case:
                     found[members] = found.get(members) or Explanation(self, members)
         ranked = sorted(found.values(), key=_cost)
         close = [each for each in ranked if each.cost < ranked[0].cost + MARGIN or not each.members]
-        return [each for each in close if each.needs_every_member]
+        close = [each for each in close if each.needs_every_member]
+        # The instructor's mistake takes the place of a built-in one that gives this sheet the same values.
+        listed = [each.gives for each in close if each.members and not each.has_built_in]
+        return [each for each in close if not each.has_built_in or each.gives not in listed]
 
     def _gains(self, places: Collection[int]) -> dict[int, float]:
         """For each cause that fits one of these answers, the most that it could save over the whole sheet, net."""

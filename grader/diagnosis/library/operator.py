@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 class Rate(IntEnum):
     """How often students do it, where a homework gives them the chance. Only the ratios matter."""
 
-    COMMON = 16
-    USUAL = 4
+    COMMON = 48
+    USUAL = 8
     RARE = 1
 
 

@@ -138,6 +138,14 @@ class Script:
                 return [each for each in (*given, _default(scope, name.id)) if each]
         return []
 
+    def variables_before(self, node: ast.expr) -> dict[str, Fact]:
+        """The top-level names that a node could have used, each with what it holds: the latest first."""
+        statement, found = self.top_statement(node), {}
+        for each in self.tree.body[: self.tree.body.index(statement) if statement else None]:
+            if isinstance(each, ast.Assign) and isinstance(each.targets[0], ast.Name):
+                found[each.targets[0].id] = self.fact(each.value)
+        return dict(reversed(found.items()))
+
     def literals(self, node: ast.expr, depth: int = 6) -> list[ast.Constant]:
         """The constants that reach an expression unchanged, through names and parameters."""
         if isinstance(node, ast.Constant):

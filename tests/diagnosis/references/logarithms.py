@@ -11,5 +11,6 @@ features = table[["water", "warmth"]]
 growth = np.log1p(table.height)
 train_x, test_x, train_y, test_y = train_test_split(features, growth, test_size=0.25, random_state=0)
 line = LinearRegression().fit(train_x, train_y)
+on_all_rows = LinearRegression().fit(features, growth).score(features, growth)
 
-answers = [line.coef_[0], mean_absolute_error(np.expm1(test_y), np.expm1(line.predict(test_x)))]
+answers = [on_all_rows, line.coef_[0], mean_absolute_error(np.expm1(test_y), np.expm1(line.predict(test_x)))]

@@ -13,8 +13,15 @@ plants = plants.sort_values("seed_mass")
 lightest = plants.head(5).height.sum()
 gaps = plants[["water", "warmth"]].isna().sum(axis=1).max()
 share = plants.light.value_counts(normalize=True).iloc[0] * 100
+bands = pd.cut(plants.warmth, [0, 14, 19, 40]).value_counts(sort=False)
+tall_share = len(tall) / len(plants)
+summary = plants.groupby(["soil", "light"]).height.agg(["count", "mean", "sum"])
+leader = summary.sort_values("sum", ascending=False).iloc[0]
 
 answers = [
+    bands.iloc[1],
+    tall_share,
+    leader["mean"],
     len(tall),
     kinds.height.mean(),
     len(priced),

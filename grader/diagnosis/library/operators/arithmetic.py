@@ -240,6 +240,26 @@ def other_quantity(script: Script) -> Iterator[Change]:
 
 
 @operator(
+    "arithmetic.other_denominator",
+    "Divided by another total",
+    "A share or an average depends on what it is taken of, such as all rows or the distinct people. Say in words what "
+    "the denominator counts, and check that yours counts that.",
+    Rate.COMMON,
+)
+def other_denominator(script: Script) -> Iterator[Change]:
+    for node in _operations(script, ast.Div) if script.calls("read_csv", "read_excel") and not fits(script) else ():
+        used, earlier = script.fact(node.right), script.variables_before(node)
+        if isinstance(node.right, ast.Constant):
+            continue
+        alike = [name for name, other in earlier.items() if other[:2] == used[:2] and other.is_real == used.is_real]
+        if used.kind == "whole":
+            lengths = {other.rows: f"len({name})" for name, other in earlier.items() if other.kind == "frame"}
+            alike = [*list(lengths.values())[-2:], *alike]
+        for code in [each for each in alike if each != ast.unparse(node.right)][:3]:
+            yield Change([replace(script, node.right, code)], share=0.5)
+
+
+@operator(
     "arithmetic.rounded_early",
     "Rounded too early",
     "A value along the way was rounded, and the error grew in the steps after it. Keep all the digits until the end, "

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import pairwise
 
 from grader.diagnosis.library.editing import drop_keywords, rename, replace, skip_call, wrap
 from grader.diagnosis.library.learning import (
@@ -169,16 +170,27 @@ def index_included(script: Script) -> Iterator[Change]:
     defensible=True,
 )
 def scaled(script: Script) -> Iterator[Change]:
-    if script.calls(*_SCALERS) or not library_fits(script):
-        return
+    # Scaling twice is the same as once, so a reference that scales for some of its models needs no special case.
     for how, detail, share in (
         ("standard", "all", 1),
         ("numbers", "the numerical ones", 0.7),
         ("minmax", "to a range", 0.2),
     ):
-        splices = [wrap(script, fit.features, f"kit.scaled({{}}, {how!r}, fit=True)") for fit in library_fits(script)]
-        splices += [wrap(script, node, f"kit.scaled({{}}, {how!r}, fit=False)") for node in applied_to(script)]
-        yield Change(splices, detail, share)
+        fitted = [wrap(script, fit.features, f"kit.scaled({{}}, {how!r}, fit=True)") for fit in library_fits(script)]
+        applied = [wrap(script, node, f"kit.scaled({{}}, {how!r}, fit=False)") for node in applied_to(script)]
+        yield Change(fitted + applied if fitted and not script.calls(*_SCALERS)[1:] else [], detail, share)
+    tables = [call.args[0] for call in script.calls("train_test_split") if len(call.args) > 1]
+    before_split = [wrap(script, each, "kit.scaled({}, 'standard', fit=True)") for each in tables[:1]]
+    yield Change(before_split, "before the split", 0.5)
+    expansions = [
+        call
+        for call in script.calls("fit_transform", "transform")
+        if script.fact(script.receiver(call)).name == "PolynomialFeatures"
+    ]
+    scaling = {call: f"kit.scaled({{}}, 'standard', fit={script.name(call) != 'transform'})" for call in expansions}
+    yield Change(
+        [wrap(script, call.args[0], pattern) for call, pattern in scaling.items()], "before they are expanded", 0.5
+    )
 
 
 @operator(
@@ -293,3 +305,32 @@ def other_column(script: Script) -> Iterator[Change]:
         for other in get_close_matches(name, others, n=2, cutoff=0.3):
             splices = [replace(script, node, f"{script.code(node.value)}[{other!r}]") for node in reads]
             yield Change(splices, f"`{other}` in place of `{name}`", 0.3)
+
+
+def _pipelines(script: Script) -> Iterator[list[ast.expr]]:
+    """The steps of each pipeline that is written out."""
+    yield from (call.args for call in script.calls("make_pipeline"))
+    for steps in (each for call in script.calls("Pipeline") if (each := script.argument(call, "steps", 0))):
+        for written in script.sources(steps) if isinstance(steps, ast.Name) else [steps]:
+            if isinstance(written, ast.List):
+                yield [step.elts[1] for step in written.elts if isinstance(step, ast.Tuple)]
+
+
+@operator(
+    "features.pipeline_steps",
+    "A step of the pipeline is missing or out of order",
+    "Each step of a pipeline works on the output of the one before. List them as the task does, and make sure that it "
+    "is the pipeline that you fit and score.",
+    Rate.COMMON,
+)
+def pipeline_steps(script: Script) -> Iterator[Change]:
+    for steps in filter(None, _pipelines(script)):
+        if script.fact(steps[-1]).name not in _SCALERS:
+            steps = steps[:-1]  # It is the model.
+        yield from everywhere_and_alone([[replace(script, step, "'passthrough'")] for step in steps], "a step left out")
+        for one, other in pairwise(steps):
+            yield Change(
+                [replace(script, one, script.code(other)), replace(script, other, script.code(one))],
+                "two steps swapped",
+                0.3,
+            )

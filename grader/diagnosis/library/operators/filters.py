@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.diagnosis.library.editing import replace, set_keyword, wrap
+from grader.diagnosis.library.learning import fits
 from grader.diagnosis.library.operator import Change, Rate, everywhere_and_alone, operator
 from grader.diagnosis.library.patterns import other_keywords, other_names, skipped_calls
 from grader.diagnosis.library.script import Script
@@ -142,3 +143,38 @@ def other_axis(script: Script) -> Iterator[Change]:
         if script.fact(script.subject(call)).is_table:
             axis = script.fact(script.argument(call, "axis")).number
             yield Change([set_keyword(script, call, "axis", "0" if axis else "1")])
+
+
+@operator(
+    "rows.other_table",
+    "Computed on another version of the table",
+    "There are several tables with these columns: all rows, a filtered part, or one row for each distinct value. This "
+    "value came from another of them than the question means. Print the length of the one that you use.",
+    Rate.COMMON,
+)
+def other_table(script: Script) -> Iterator[Change]:
+    for node in script.find(ast.Name) if not fits(script) else ():
+        used = script.fact(node)
+        for name, other in script.variables_before(node).items() if used.kind == "frame" else ():
+            if other.rows != used.rows and other.columns[:2] == used.columns[:2]:
+                yield Change([replace(script, node, name)], share=0.5)
+
+
+@operator(
+    "selection.bin_edges",
+    "Values on an edge went into the neighbouring bin",
+    "`pd.cut` puts a value that equals an edge into the bin below it, unless it is given `right=False`. Try your bins "
+    "on the first and the last value of each.",
+    Rate.COMMON,
+)
+def bin_edges(script: Script) -> Iterator[Change]:
+    calls = script.calls("cut")
+    yield from other_keywords(script, calls, "right", "False", "True")
+    yield from other_keywords(script, calls, "include_lowest", None)
+    yield from other_keywords(script, script.calls("digitize"), "right", "True", "False")
+    edges = [each for call in calls if (each := script.argument(call, "bins", 1)) and script.fact(each).rows]
+    for pattern, detail, share in (
+        ("[edge + 1 for edge in {}]", "every edge one higher", 1),
+        ("[edge + (place == 1) for place, edge in enumerate({})]", "the first bin one wider", 0.5),
+    ):
+        yield from everywhere_and_alone([[wrap(script, each, pattern)] for each in edges], detail, share)

@@ -31,6 +31,7 @@ _SIBLINGS = {
     "explained_variance_ratio_": ["explained_variance_"],
     "explained_variance_": ["explained_variance_ratio_"],
 }
+_OF_GROUPS = ("max", "first", "count")
 _SPREADS = ("std", "var", "nanstd", "nanvar")
 
 
@@ -173,6 +174,14 @@ def other_summary(script: Script) -> Iterator[Change]:
     # NumPy's arrays have no method for the median.
     arrays = [call for call in script.calls("mean") if script.fact(script.receiver(call)).kind == "vector"]
     changes += [Change([replace(script, c, f"numpy.median({script.code(script.subject(c) or c)})")]) for c in arrays]
+    for group in script.calls("mean", "sum") if not fits(script) else ():
+        if script.fact(group).has_rows:
+            changes += [Change([rename(script, group, other)], f"`{other}`", 0.3) for other in _OF_GROUPS]
+    for named in (each for call in script.calls("agg") for given in call.args for each in getattr(given, "elts", ())):
+        if isinstance(named, ast.Constant) and named.value in summaries:
+            # In a list, the name of the summary is also that of its column, which later steps use.
+            others = (*summaries[str(named.value)], *_OF_GROUPS)
+            changes += [Change([wrap(script, named, f"({{}}, {other!r})")], f"`{other}`", 0.3) for other in others]
     yield from (change._replace(share=change.share / (8 if fits(script) else 2)) for change in changes)
 
 

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import islice
 
 from grader.diagnosis.library.editing import drop_keywords, replace, set_keyword, wrap
 from grader.diagnosis.library.learning import (
@@ -72,6 +71,8 @@ def default_solver(script: Script) -> Iterator[Change]:
     if any(keyword(call, "max_iter") for call in calls):
         splices = [each for call in calls for each in drop_keywords(script, call, "solver", "max_iter")]
         yield Change(splices, "and the default `max_iter`")
+    # On another machine, or with fewer features, it may get to where this one does.
+    yield Change([set_keyword(script, call, "solver", "'newton-cholesky'") for call in calls], "converged", 0.2)
 
 
 @operator(
@@ -81,8 +82,8 @@ def default_solver(script: Script) -> Iterator[Change]:
     "task names.",
 )
 def other_solver(script: Script) -> Iterator[Change]:
-    yield from islice(other_keywords(script, script.calls("LogisticRegression"), "solver", "'liblinear'"), 1)
-    yield from islice(other_keywords(script, script.calls("LogisticRegression"), "solver", "'newton-cholesky'"), 1)
+    calls = script.calls("LogisticRegression")
+    yield Change([set_keyword(script, call, "solver", "'liblinear'") for call in calls], "`liblinear`")
     yield from other_keywords(script, script.calls("Ridge"), "solver", None)
 
 

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from grader.diagnosis.library.editing import rename, replace, skip_call, wrap
+from grader.diagnosis.library.editing import rename, replace, set_keyword, skip_call, wrap
+from grader.diagnosis.library.learning import arguments
 from grader.diagnosis.library.operator import Change, Rate, operator
 from grader.diagnosis.library.patterns import other_keywords, other_names, skipped_calls
 from grader.diagnosis.library.script import Script, keyword
@@ -170,3 +171,28 @@ def other_grid(script: Script) -> Iterator[Change]:
                 yield Change([wrap(script, call.args[2], count)], share=0.5)
         elif len(call.args) == 3:
             yield from (Change([wrap(script, call.args[2], f"{{}} * {factor}")], share=0.5) for factor in (10, 5, 0.1))
+
+
+@operator(
+    "selection.sorted_as_text",
+    "Numbers were sorted as text",
+    "Once numbers have been formatted they are text, and sort letter by letter, so that nine comes after ten. Sort "
+    "first, and format last.",
+)
+def sorted_as_text(script: Script) -> Iterator[Change]:
+    for call in script.calls("sort_values"):
+        yield Change([set_keyword(script, call, "key", "lambda values: values.astype(str)")])
+
+
+@operator(
+    "selection.other_measure",
+    "Ranked by another column",
+    "The rows were ranked by another measure than the question names, such as a count where it asks for a total.",
+)
+def other_measure(script: Script) -> Iterator[Change]:
+    for call in script.calls("sort_values", "nlargest", "nsmallest"):
+        table = script.fact(script.receiver(call))
+        for given in arguments(call):
+            if isinstance(given, ast.Constant) and given.value in table.columns:
+                others = [name for name in table.columns if name not in (given.value, *table.text_columns)]
+                yield from (Change([replace(script, given, repr(name))], f"by `{name}`", 0.5) for name in others[:4])

@@ -6,6 +6,7 @@ from functools import partial
 
 from grader.diagnosis.library.editing import after, drop_keywords, rename, replace, set_keyword, wrap
 from grader.diagnosis.library.learning import (
+    library_fits,
     target_column,
 )
 from grader.diagnosis.library.operator import Change, Rate, everywhere_and_alone, operator
@@ -23,6 +24,8 @@ from grader.diagnosis.library.patterns import other_keywords, other_names
 from grader.diagnosis.library.script import Script, keyword
 from grader.runs.edits import Splice
 
+#: The test shares and the seeds that tutorials use.
+_USUAL_SPLITS = ((0.2, 42), (0.3, 42), (0.2, 1), (0.2, 0), (0.3, 0))
 _FOLDS = ("KFold", "StratifiedKFold", "GroupKFold", "RepeatedKFold", "ShuffleSplit")
 _CROSS_VALIDATION = ("cross_val_score", "cross_validate", "cross_val_predict", "GridSearchCV", "RandomizedSearchCV")
 
@@ -161,6 +164,28 @@ def other_tool(script: Script) -> Iterator[Change]:
 )
 def one_split(script: Script) -> Iterator[Change]:
     yield _by_scheme(script, "one split")
+
+
+@operator(
+    "split.not_asked_for",
+    "Scored on a split that the question does not ask for",
+    "This question fits and scores on all the rows, and you held some out. That is the better measure of a model, but "
+    "it gives another number.",
+    defensible=True,
+)
+def not_asked_for(script: Script) -> Iterator[Change]:
+    largest_part = max((size for each in divisions(script) for size in each.sizes.values()), default=0)
+    on_all = [fit for fit in library_fits(script) if script.fact(fit.target).rows > largest_part]
+    sizes = {script.fact(fit.target).rows for fit in on_all}
+    scored = [each for call in script.calls("score") for each in call.args if script.fact(each).rows in sizes]
+    settings = list(_USUAL_SPLITS) if scored else []
+    for division, seed in zip(divisions(script)[:1] if scored else (), seed_arguments(script), strict=False):
+        settings.insert(0, (_shares(division.sizes)[1], int(script.fact(seed).number or 0)))
+    for share, number in dict.fromkeys(settings):
+        how = f"'test first', 0, {share}, {number}"
+        splices = [wrap(script, each, f"kit.part({{}}, 'train', {how})") for fit in on_all for each in fit]
+        splices += [wrap(script, each, f"kit.part({{}}, 'test', {how})") for each in scored]
+        yield Change(splices, f"`test_size={share}, random_state={number}`", 0.5)
 
 
 @operator(

@@ -186,6 +186,7 @@ def left_over(script: Script) -> Iterator[Change]:
     yield from _earlier_arguments(script)
     yield from _earlier_assignments(script)
     yield from _later_assignments(script)
+    yield from _earlier_models(script)
 
 
 def _earlier_arguments(script: Script) -> Iterator[Change]:
@@ -215,6 +216,14 @@ def _earlier_assignments(script: Script) -> Iterator[Change]:
             yield Change([before(script, statement, f"kit.keep('earlier', {name})"), restore], share=0.3)
             if len(earlier) > 1 and isinstance(earlier[0], ast.Assign):
                 yield Change([after(script, earlier[0], f"kit.keep('earlier', {name})"), restore], share=0.3)
+
+
+def _earlier_models(script: Script) -> Iterator[Change]:
+    """Another model that is still around makes the predictions."""
+    for call in script.calls("predict", "predict_proba", "score"):
+        if isinstance(model := script.receiver(call), ast.Name) and script.scope(call) is script.tree:
+            models = [name for name, fact in script.variables_before(call).items() if fact.kind == "estimator"]
+            yield from (Change([replace(script, model, name)], share=0.3) for name in models[:2] if name != model.id)
 
 
 def _later_assignments(script: Script) -> Iterator[Change]:
