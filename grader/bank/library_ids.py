@@ -17,8 +17,8 @@ _NAMES = {
         text_for_numbers zeros_for_gaps
     """,
     "metric": """
-        arguments_swapped ddof default_scoring hard_labels last_round_only no_root other_average other_correlation
-        other_count other_output other_quantile other_spread other_summary sibling
+        arguments_swapped ddof default_scoring hard_labels last_round_only no_root other_average other_class
+        other_correlation other_count other_output other_quantile other_spread other_summary sibling
     """,
     "model": """
         continuity_correction default_solver degrees_of_freedom equal_variances extra_setting
@@ -47,7 +47,7 @@ _NAMES = {
         index_not_reset left_over loop_variable_unused not_emptied not_rebuilt result_not_kept rows_already_shuffled
     """,
     "target": """
-        classes_swapped logarithm logarithm_undone no_logarithm other_column
+        logarithm logarithm_undone no_logarithm other_column
     """,
 }
 BUILT_IN_IDS = [f"{kind}.{name}" for kind, names in _NAMES.items() for name in names.split()]

@@ -1,5 +1,6 @@
 """When the search for built-in mistakes is made, and what becomes of grading when it cannot be."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -45,7 +46,9 @@ class Searcher:
     def _guarded(self, marker: DiagnosingMarker, work: Callable[[Search], Diagnoser]) -> Diagnoser | None:
         try:
             return work(self._search) if marker not in self.faults and self._search else None
-        except GraderError as error:
+        except Exception as error:
+            if not isinstance(error, GraderError):
+                logging.getLogger("grader").exception("The search for causes failed.")
             self.faults[marker] = f"The built-in mistakes were not tried, which changes no mark. {error}"
             return None
         except KeyboardInterrupt:

@@ -22,8 +22,6 @@ FEWER_DIGITS = 0.15
 DRIFT = 0.1
 #: They drift by at most this share of the number's distance from the key, or else by this share of the last digit.
 DRIFT_OF_DISTANCE, DRIFT_OF_DIGIT = 0.1, 0.02
-#: An unstable mistake's range that is wider than this share of a number's distance from the key holds many causes.
-WIDEST_RANGE = 0.5
 #: Whatever else goes wrong, an answer stays right at least this often.
 LEAST_STAYS_RIGHT = 0.3
 #: Half of a step, with room for floating-point error.
@@ -114,8 +112,6 @@ class Part:
         for cause, prediction in self._ranges.items():
             if prediction.low - step * _HALF <= number <= prediction.high + step * _HALF:
                 costs[cause] = -log(min(1, prediction.density(number, step) * width))
-                if prediction.high - prediction.low > WIDEST_RANGE * distance and not prediction.repeats(number, step):
-                    rough.append(cause)
 
         if distance <= step * _HALF:
             return Evidence(self, clue, False, 0, min(self._stays_right, -log(chance)), costs, frozenset(rough), width)

@@ -33,15 +33,12 @@ class Prediction(NamedTuple):
     def is_numeric(self) -> bool:
         return self.low <= self.high
 
-    def repeats(self, number: float, step: float) -> int:
-        """How many of an unstable cause's runs gave this very number."""
-        return sum(abs(number - sample) <= step / 2 for sample in self.samples)
-
     def density(self, number: float, step: float) -> float:
         """The probability density of the cause's values at a number in its range, which is known to within `step`."""
         density = 1 / (self.high - self.low + step)
         if samples := self.samples:
-            density = max(density, CHANCE_OF_REPEAT * self.repeats(number, step) / len(samples) / step)
+            repeats = sum(abs(number - sample) <= step / 2 for sample in samples)
+            density = max(density, CHANCE_OF_REPEAT * repeats / len(samples) / step)
             if min(samples) <= number <= max(samples):
                 density = max(density, CHANCE_WITHIN_SAMPLES / (max(samples) - min(samples) + step))
         return density
@@ -93,6 +90,7 @@ def _predict_part(right: Outcome, outcomes: list[Outcome], members: list[list[Ou
 
     A pair is run only once, so how far its value moves between machines has to come from its unstable members.
     """
+    members = [member for member in members if not all(_same(outcome, right) for outcome in member)]
     # Where a pair gives the same as one member alone, the other mistake has no effect, and that member's runs apply.
     deciding_member = next((member for member in members if _same(member[0], outcomes[0])), None)
     outcomes = deciding_member or outcomes

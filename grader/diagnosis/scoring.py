@@ -121,12 +121,13 @@ class Explanation:
         spared = [
             place for place in would_change if self.takes_as_right(place) and member not in evidence[place].if_cause
         ]
-        # A few runs do not show all that a mistake can give, if the instructor knows it to be unstable.
-        deviations = [self.case.scorer.deviations[each] for each in self.members]
-        is_unstable = any(each.unstable and not each.is_built_in for each in deviations)
-        return len(hits) >= max(
-            1, (1 if is_unstable else HITS_PER_CLASH) * len(clashes), HITS_FOR_A_PART if spared else 0
-        )
+        hits_per_clash = HITS_PER_CLASH
+        for deviation in (self.case.scorer.deviations[each] for each in self.members):
+            if deviation.unstable and deviation.is_built_in:
+                return False  # Whatever else stops a fit short, or lets it finish, lands in the same range.
+            if deviation.unstable:
+                hits_per_clash = 1  # A few runs do not show all that it can give.
+        return len(hits) >= max(1, hits_per_clash * len(clashes), HITS_FOR_A_PART if spared else 0)
 
     def takes_as_right(self, place: int) -> bool:
         return self.path[place] != SOMETHING_ELSE and place not in self.explained

@@ -15,7 +15,7 @@ _WITHOUT_NOISE = Context(prec=12)
 
 
 def number_clue(number: Number, asked: Decimal | None, wrong: bool, slip: Slip | None = None) -> Clue:
-    """A typed number as evidence. `asked` is one unit of the last digit asked for, if the question names one."""
+    """A typed number as evidence. `asked` is how finely the question tells numbers apart, if it says."""
     # Padding and float noise are not precision: 0.410000 and 0.41000000000000003 both say 0.41.
     significant = Number(number.value.normalize(_WITHOUT_NOISE))
     # Diagnosis divides by the step, and takes the zeros of a whole number such as 1200 as meant.
@@ -89,7 +89,7 @@ class NumberQuestion(Tolerance, Question[Number, list[Interval]]):
     def clues(self, reading: Number, solution: list[Interval]) -> list[Clue]:
         wrong = not self.credit(reading, solution)
         slip = find_slip(reading, solution[0], self) if wrong else None
-        return [number_clue(reading, self.step(reading.value), wrong, slip)]
+        return [number_clue(reading, self.resolution(reading.value), wrong, slip)]
 
     def outcomes(self, value: Value) -> list[Outcome]:
         return [number_outcome(value)]

@@ -171,7 +171,7 @@ class TableQuestion(Tolerance, Question[Cells, list[RightCells]]):
 
     def clues(self, reading: Cells, solution: list[RightCells]) -> list[Clue | None]:
         return [
-            number_clue(cell, self.step(cell.value), wrong=not right) if cell else None
+            number_clue(cell, self.resolution(cell.value), wrong=not right) if cell else None
             for cell, right in zip(reading, self._right_cells(reading, solution), strict=True)
         ]
 

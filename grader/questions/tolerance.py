@@ -102,6 +102,10 @@ class Tolerance:
             return power_of_ten(value.adjusted() - self.sig + 1)
         return None
 
+    def resolution(self, value: Decimal) -> Decimal | None:
+        """How finely the tolerance tells numbers of this size apart, if there is one."""
+        return self.step(value) or 2 * self._margin(value) or None
+
     def interval(self, value: Value) -> Interval:
         """The numbers that are accepted when this value is right."""
         key = as_decimal(value)

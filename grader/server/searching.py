@@ -14,8 +14,8 @@ log = logging.getLogger("grader")
 QUIET_SECONDS, LONGEST_WAIT = 1.0, 60.0
 
 
-class _Stopped(Exception):
-    pass
+class _Stopped(BaseException):
+    """Like Ctrl-C, it is no fault of the search, and passes by the code that handles those."""
 
 
 class BackgroundSearch:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from grader.diagnosis.library.script import Script, per_script
 
+#: The metrics that belong to one class, or are averaged over the classes.
+BY_CLASS = ("precision_score", "recall_score", "f1_score", "fbeta_score", "jaccard_score")
 _FITTING = ("fit", "lstsq", "polyfit", "DMatrix", "cross_val_score", "cross_validate", "cross_val_predict")
 _STATSMODELS = ("OLS", "WLS", "GLM", "Logit", "Probit", "Poisson")
 _APPLYING = ("predict", "predict_proba", "decision_function", "score")

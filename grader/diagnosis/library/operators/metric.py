@@ -2,9 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import islice
 
 from grader.diagnosis.library.editing import rename, replace, set_keyword, skip_call, wrap
 from grader.diagnosis.library.learning import (
+    BY_CLASS,
     fits,
 )
 from grader.diagnosis.library.operator import Change, Rate, everywhere_and_alone, operator
@@ -17,6 +19,7 @@ _SIBLINGS = {
     "precision_score": [f"{_M}recall_score", f"{_M}accuracy_score"],
     "recall_score": [f"{_M}precision_score", f"{_M}accuracy_score"],
     "f1_score": [f"{_M}accuracy_score", f"{_M}precision_score"],
+    "jaccard_score": [f"{_M}f1_score", f"{_M}accuracy_score"],
     "roc_auc_score": [f"{_M}average_precision_score"],
     "average_precision_score": [f"{_M}roc_auc_score"],
     "mean_squared_error": [f"{_M}mean_absolute_error"],
@@ -44,13 +47,15 @@ def _probabilities(script: Script) -> list[ast.Subscript]:
 @operator(
     "metric.hard_labels",
     "Predicted classes in place of probabilities",
-    "`predict` gives only 0 or 1, which throws away the ranking that an AUC or a threshold works on. Use the positive "
-    "class's column of `predict_proba`.",
+    "`predict` gives only 0 or 1, which throws away how sure the model is. An AUC, a log loss and a threshold "
+    "all need that, so use `predict_proba`.",
     Rate.COMMON,
 )
 def hard_labels(script: Script) -> Iterator[Change]:
     sites = [[wrap(script, node, "({} > 0.5).astype(float)")] for node in _probabilities(script)]
-    sites += [[rename(script, call, "predict")] for call in script.calls("decision_function")]
+    columns = [node.value for node in _probabilities(script)]
+    scores = [call for call in script.calls("decision_function", "predict_proba") if call not in columns]
+    sites += [[rename(script, call, "predict")] for call in scores]
     yield from everywhere_and_alone(sites, share=2)
 
 
@@ -98,8 +103,9 @@ def arguments_swapped(script: Script) -> Iterator[Change]:
     "score is the positive class's alone.",
 )
 def other_average(script: Script) -> Iterator[Change]:
-    calls = script.calls("precision_score", "recall_score", "f1_score", "fbeta_score")
-    yield from other_keywords(script, calls, "average", "'weighted'", "'macro'", "'micro'", None)
+    yield from other_keywords(script, script.calls(*BY_CLASS), "average", "'weighted'", "'macro'", "'micro'", None)
+    for name in BY_CLASS:
+        yield from islice(other_keywords(script, script.calls(name), "average", "'weighted'"), 1)
 
 
 @operator(
@@ -221,3 +227,21 @@ def last_round_only(script: Script) -> Iterator[Change]:
     yield Change(
         [replace(script, call, f"list({script.code(values)})[-1]") for call, values in scores] if fits(script) else []
     )
+
+
+@operator(
+    "metric.other_class",
+    "The other class was taken for the positive one",
+    "Precision, recall and a probability all belong to one class. Check which label is 1, and take the column of "
+    "`predict_proba` that goes with it.",
+)
+def other_class(script: Script) -> Iterator[Change]:
+    columns = [
+        node.slice.elts[-1]
+        for node in script.find(ast.Subscript)
+        if isinstance(node.slice, ast.Tuple) and node.value in script.calls("predict_proba")
+    ]
+    yield Change([wrap(script, column, "1 - {}") for column in columns], "the other column of probabilities")
+    yield from other_keywords(script, script.calls(*BY_CLASS), "pos_label", "0")
+    for name in BY_CLASS:
+        yield from islice(other_keywords(script, script.calls(name), "pos_label", "0"), 1)

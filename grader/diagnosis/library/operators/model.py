@@ -34,7 +34,7 @@ _SIBLINGS = {
 _SHARED = ("alpha", "max_depth", "n_neighbors", "C", "random_state")
 #: By the end of an estimator's name: what people add that the task did not ask for.
 _EXTRAS = {
-    "LogisticRegression": {"class_weight": ["'balanced'"], "fit_intercept": ["False"], "C": ["10", "0.1"]},
+    "LogisticRegression": {"class_weight": ["'balanced'"], "fit_intercept": ["False"], "C": ["0.01", "0.1", "10"]},
     "Ridge": {"fit_intercept": ["False"]},
     "LinearRegression": {"fit_intercept": ["False"]},
     "TreeClassifier": {"criterion": ["'entropy'"], "class_weight": ["'balanced'"], "max_depth": ["3", "5"]},

@@ -10,7 +10,7 @@ from grader.diagnosis.library.learning import (
     target_column,
 )
 from grader.diagnosis.library.operator import Change, Rate, operator
-from grader.diagnosis.library.patterns import other_keywords, other_names
+from grader.diagnosis.library.patterns import other_names
 from grader.diagnosis.library.script import Script
 from grader.runs.edits import Splice
 
@@ -77,22 +77,6 @@ def no_logarithm(script: Script) -> Iterator[Change]:
     both_sides = [wrap(script, each, "numpy.expm1({})") for call in metrics(script) for each in call.args[:2]]
     yield Change([] if undoing else both_sides, "undone before scoring", 0.5)
     yield from other_names(script, {"log1p": ["numpy.log"], "expm1": ["numpy.exp"]})
-
-
-@operator(
-    "target.classes_swapped",
-    "The other class was taken for the positive one",
-    "Precision, recall and a probability all belong to one class. Check which label is 1, and take the column of "
-    "`predict_proba` that goes with it.",
-)
-def classes_swapped(script: Script) -> Iterator[Change]:
-    columns = [
-        node.slice.elts[-1]
-        for node in script.find(ast.Subscript)
-        if isinstance(node.slice, ast.Tuple) and node.value in script.calls("predict_proba")
-    ]
-    yield Change([wrap(script, column, "1 - {}") for column in columns], "the other column of probabilities")
-    yield from other_keywords(script, script.calls("precision_score", "recall_score", "f1_score"), "pos_label", "0")
 
 
 @operator(
