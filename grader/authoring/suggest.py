@@ -10,10 +10,11 @@ from grader.bank import Bank
 from grader.bank.model import Edit
 from grader.course.assignment import Assignment
 from grader.diagnosis.catalogue import fingerprint, wrong_under
-from grader.diagnosis.diagnoser import Verdict
-from grader.diagnosis.search import Search
+from grader.diagnosis.search import Search, wrong_sheets
+from grader.diagnosis.verdict import Verdict
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder
+from grader.marking.marker import FAULTY
 from grader.questions.base import as_text
 from grader.records import Cause, Deviation, Key, Result
 from grader.runs.edits import Splice, as_edits
@@ -46,19 +47,19 @@ def suggest(assignment: Assignment, results: Sequence[Result], most: int, second
         raise GraderError("There is no reference to edit. Add 'reference:'.", bank.where())
     if not bank.search_runs:
         raise GraderError("The built-in mistakes are turned off. Remove 'library: false'.", bank.where("library"))
-    wrong = [each for each in results if assignment.marker(each.key).needs_diagnosis(each.sheet)]
+    wrong = [each for each in results if any(mark.status in FAULTY for mark in each.marks.values())]
     # An edit is the same in every variant, so take the one with the most to explain.
-    marker = assignment.marker(Counter(each.key for each in wrong).most_common(1)[0][0] if wrong else assignment.key())
-    wrong = [each for each in wrong if each.key.variant == marker.key.variant]
-    search = Search(builder, seconds)
-    diagnoser = search.for_class(marker, [each.sheet for each in wrong])
+    key = Counter(each.key for each in wrong).most_common(1)[0][0] if wrong else assignment.key()
+    marker, search = assignment.marker(key), Search(builder, seconds)
+    sheets = wrong_sheets(marker, [each.sheet for each in wrong if each.key is key])
+    diagnoser = search.for_class(marker, sheets)
     catalogue, labels = diagnoser.catalogue, list(diagnoser.catalogue.singles)
 
     explains: Counter[str] = Counter()
     exactly: Counter[str] = Counter()
     unexplained = 0
-    for marks, students in Counter(marker.marks(each.sheet) for each in wrong).items():
-        case = diagnoser.case(dict(zip(bank.by_id, marks, strict=True)))
+    for marks, names in sheets.items():
+        case, students = diagnoser.case(marks), len(names)
         named = Verdict(case).named()
         unexplained += students if case.deviating and not named else 0
         for first, _ in named[:1]:

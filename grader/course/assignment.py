@@ -71,12 +71,13 @@ class Assignment:
         #: A student's variant, from their id.
         self.variant = Lottery(bank)
         self._markers = cache(self._make_markers)
-        self._searcher = Searcher(lambda: self._builder_for_search(search_runner or self.runner))
+        self._search_runner = search_runner or self.runner
+        has_search = self.bank.search_runs and not self.key_set.came_ready
+        self._searcher = Searcher(self._builder_for_search if has_search else None)
 
-    def _builder_for_search(self, runner: Runner) -> KeyBuilder | None:
-        if self.bank.search_runs and not self.key_set.came_ready and self.builder:
-            return KeyBuilder(self.builder.sources, runner)
-        return None
+    def _builder_for_search(self) -> KeyBuilder:
+        assert self.builder, "Only a bank with a reference has a search."
+        return KeyBuilder(self.builder.sources, self._search_runner)
 
     def markers(self, decisions: Decisions) -> Markers:
         """Those of the key in force. After release, a changed key takes over only once staff have confirmed it."""
@@ -135,8 +136,8 @@ class Assignment:
     def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
         """One set of answers by question id, marked and diagnosed, with no course policy applied."""
         marker, sheet = self.marker(self.key(student)), Sheet(student, answers)
-        diagnoser = self._searcher.with_singles(marker) if marker.needs_diagnosis(sheet) else marker.diagnoser
-        return marker.result(sheet, diagnoser)
+        is_wrong = marker.needs_diagnosis(marker.marks(sheet))
+        return marker.result(sheet, self._searcher.with_singles(marker) if is_wrong else marker.diagnoser)
 
     def read(
         self,

@@ -33,8 +33,7 @@ class Markers:
         self.variant = Lottery(bank)
         self.searcher = searcher
         self._has_built_in_credit = not decisions.mistakes.keys() <= bank.mistakes.keys()
-        awaits_search = bank.search_runs > 0 and not today.came_ready
-        self._for_key = cache(lambda key: DiagnosingMarker(bank, with_accepted(key, decisions), awaits_search))
+        self._for_key = cache(lambda key: DiagnosingMarker(bank, with_accepted(key, decisions), searcher.is_wanted))
 
     @cached_property
     def keys(self) -> KeptKeys:

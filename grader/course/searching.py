@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from grader.diagnosis.marker import Diagnoser, DiagnosingMarker
-from grader.diagnosis.search import Search
+from grader.diagnosis.diagnoser import Diagnoser
+from grader.diagnosis.marker import DiagnosingMarker
+from grader.diagnosis.search import Search, wrong_sheets
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder
 from grader.records import Sheet
@@ -18,16 +19,15 @@ class SearchInterrupted(KeyboardInterrupt):
 class Searcher:
     """No fault of the search stops a mark: diagnosis then goes by the bank's own mistakes."""
 
-    def __init__(self, builder: Callable[[], KeyBuilder | None]) -> None:
-        """`builder` is called when a search is first needed. It gives None if there is to be none."""
-        self._builder = builder
+    def __init__(self, builder: Callable[[], KeyBuilder] | None) -> None:
+        """`builder` is called when a search is first needed. It is None if there is to be none."""
+        self._builder, self.is_wanted = builder, builder is not None
         #: Why the search could not be made, by the marker that it was for.
         self.faults: dict[DiagnosingMarker, str] = {}
 
     @cached_property
     def _search(self) -> Search | None:
-        builder = self._builder()
-        return Search(builder) if builder else None
+        return Search(self._builder()) if self._builder else None
 
     def with_singles(self, marker: DiagnosingMarker) -> Diagnoser:
         """A diagnoser that knows each single edit, and nothing of any class."""
@@ -35,9 +35,11 @@ class Searcher:
 
     def for_class(self, marker: DiagnosingMarker, sheets: Sequence[Sheet], has_built_in_credit: bool) -> None:
         """From now on, have the marker diagnose by a search over these sheets."""
-        if not any(map(marker.needs_diagnosis, sheets)):
+        if not self.is_wanted or not (students := wrong_sheets(marker, sheets)):
             return
-        if diagnoser := self._guarded(marker, lambda search: search.for_class(marker, sheets)):
+        from grader.diagnosis import memo  # Gradescope, where there is no search, lacks its libraries.
+
+        if diagnoser := self._guarded(marker, lambda search: memo.for_class(search, marker, students)):
             marker.use(diagnoser, searched={sheet.source for sheet in sheets})
         elif not has_built_in_credit:
             # No score depends on what was not found.

@@ -1,135 +1,67 @@
-"""From a sheet's explanations to what a student is told: what is likely, what is possible, or nothing."""
+"""From a sheet's marks to what is said of it, by one catalogue."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from math import exp, log
+from collections.abc import Mapping
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
-from grader.diagnosis.scoring import Case, Explanation
-from grader.records import Blame, Confidence, Diagnosis
+from grader.diagnosis.case import Case, Causes
+from grader.diagnosis.catalogue import Catalogue
+from grader.diagnosis.evidence import Evidence, Part, parts_of
+from grader.diagnosis.verdict import Verdict
+from grader.marking.marker import FAULTY, REMEMBERED, Marker
+from grader.records import Diagnosis, Mark
 
-#: The odds of all explanations with a cause, against all without it.
-LIKELY_ODDS = 100
-#: The odds of the explanations that name a cause, against the one that names none.
-POSSIBLE_ODDS = 7
-#: Rivals are offered only if they hold this share of the weight between them, and each one this share of the first's.
-OFFERED_SHARE, RIVAL_SHARE = 0.75, 0.03
-MAX_RIVALS = 3
-#: The odds at which a student counts towards what is common in the class.
-PROBABLE_ODDS = 3
+#: A sheet's marks, in the order of the bank's questions.
+Marks = tuple[Mark, ...]
 
 
-class Verdict:
-    """What one sheet's evidence supports."""
+class Account(NamedTuple):
+    """What is said of a sheet's wrong answers."""
 
-    def __init__(self, case: Case) -> None:
-        self._case, self._scorer = case, case.scorer
-        self._explanations = case.explanations if case.deviating else [case.without_causes]
-        self.best = self._explanations[0]
-        self._weights = {each: exp(self.best.cost - each.cost) for each in self._explanations}
-        #: The explanation whose causes are all beyond reasonable doubt, if there is one.
-        self.likely = self._likely() if self.best.members else None
+    diagnoses: tuple[Diagnosis, ...] = ()
+    #: Each question with a slip, and what is said of that.
+    slips: tuple[tuple[str, str], ...] = ()
 
-    def named(self) -> list[tuple[Explanation, Confidence]]:
-        """The explanations that the student is told of, best first."""
-        if self.likely is None:
-            return [(each, "possible") for each in self._rivals(self._explanations) or self._listed()]
-        with_it = [each for each in self._explanations if self._ids(self.likely) <= self._ids(each)]
-        with_another = self._rivals(with_it, sure=len(self.likely.members))[: MAX_RIVALS - 1]
-        return [(self.likely, "likely"), *((each, "possible") for each in with_another)]
 
-    def diagnoses(self) -> tuple[Diagnosis, ...]:
-        return tuple(self._diagnosis(*each) for each in self.named()) if len(self._explanations) > 1 else ()
+class Diagnoser:
+    def __init__(self, marker: Marker, catalogue: Catalogue) -> None:
+        self._marker, self.catalogue = marker, catalogue
+        #: The accounts that are known already, such as those of the class that the catalogue was made for.
+        self.known: Mapping[Marks, Account] = {}
+        self._evidence = lru_cache(4 * REMEMBERED)(self._find_evidence)
+        self._parts = cache(self._find_parts)
 
-    def probable_causes(self) -> list[int]:
-        """The single causes that are several times as probable as not."""
-        odds = {member: self._odds(lambda each: member in each.members) for member in self.best.members}  # noqa: B023
-        return [member for member in odds if odds[member] >= PROBABLE_ODDS]
-
-    def slips(self) -> dict[str, str]:
-        """By question, what to say of a slip that the evidence bears out."""
-        case, notes = self._case, {}
-        for place, evidence in enumerate(case.evidence):
-            slip = evidence.clue.slip
-            if slip is None or (evidence.deviates and place not in case.slipped) or not self.best.takes_as_right(place):
-                continue
-            if not evidence.deviates:
-                # It has too few digits to show whether it went wrong along with the others.
-                notes[evidence.part.question] = slip.worded(is_likely=not case.deviating)
-                continue
-            otherwise = Case(self._scorer, case.evidence, without_slip=slip.what).explanations[0]
-            if (log_odds := otherwise.cost - self.best.cost) >= log(POSSIBLE_ODDS):
-                notes[evidence.part.question] = slip.worded(is_likely=log_odds >= log(LIKELY_ODDS))
-        return notes
-
-    def _ids(self, explanation: Explanation) -> frozenset[str]:
-        return frozenset([self._scorer.ids[member] for member in explanation.members])
-
-    def _odds(self, holds: Callable[[Explanation], bool], among: Iterable[Explanation] = ()) -> float:
-        weights = [0.0, 0.0]
-        for each in among or self._explanations:
-            weights[holds(each)] += self._weights[each]
-        return weights[True] / max(weights[False], 1e-300)
-
-    def _likely(self) -> Explanation | None:
-        """The best explanation, or failing that one of its causes alone."""
-        total = sum(self._weights.values())
-        alone = (Explanation(self._case, (member,)) for member in self.best.members if len(self.best.members) == 2)
-        for candidate in chain([self.best], alone):
-            support = self._support(self._ids(candidate))
-            if support >= LIKELY_ODDS * (total - support) and all(map(candidate.is_firm, candidate.members)):
-                return candidate
-        return None
-
-    def _support(self, ids: frozenset[str]) -> float:
-        """The weight of the explanations that include these mistakes."""
-        return sum(weight for each, weight in self._weights.items() if ids <= self._ids(each))
-
-    def _rivals(self, explanations: Sequence[Explanation], sure: int = 0) -> list[Explanation]:
-        """The few to offer as possible, of those that name more causes than the `sure` ones."""
-        if self._odds(lambda each: len(each.members) > sure, explanations) < POSSIBLE_ODDS:
-            return []
-        groups: dict[frozenset[str], list[Explanation]] = {}
-        for each in explanations:
-            if len(each.members) > sure:
-                groups.setdefault(self._ids(each), []).append(each)
-
-        support = {ids: self._support(ids) for ids in groups}
-        shown: list[frozenset[str]] = []
-        for ids in sorted(groups, key=lambda ids: (-round(support[ids], 9), len(ids))):
-            # A pair is offered beside one of its own causes only if that is mostly found in this pair.
-            rivals = [support[each] / 2 if each < ids else RIVAL_SHARE * support[each] for each in shown]
-            if len(shown) < MAX_RIVALS and support[ids] >= max(rivals, default=0):
-                shown.append(ids)
-        held = sum(self._weights[each] for each in explanations if any(ids <= self._ids(each) for ids in shown))
-        is_enough = held >= OFFERED_SHARE * sum(self._weights[each] for each in explanations)
-        return [groups[ids][0] for ids in shown] if is_enough or not groups[shown[0]][0].has_built_in else []
-
-    def _listed(self) -> list[Explanation]:
-        """However weak the evidence, the instructor's own mistakes are offered where they give a wrong answer."""
-        fitting = [
-            each for each in self._explanations if len(each.explains) > len(each.leaves_open) and not each.has_built_in
+    def __call__(self, marks: Marks) -> Account:
+        if (known := self.known.get(marks)) is not None:
+            return known
+        faulty = [pair for pair in zip(self._marker.bank.questions, marks, strict=True) if pair[1].status in FAULTY]
+        # An answer that the bank writes out has no causes, but it may be a slip.
+        cases = [
+            Case(self._causes, self._evidence(question.id, mark)) for question, mark in faulty if not question.value
         ]
-        simplest = [each for each in fitting if not any(self._ids(other) < self._ids(each) for other in fitting)]
-        return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
-
-    def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
-        evidence, causes = self._case.evidence, self._scorer.catalogue.causes
-
-        def questions(places: Iterable[int]) -> tuple[str, ...]:
-            return tuple(dict.fromkeys(evidence[place].part.question for place in places))
-
-        blames = [
-            Blame(self._scorer.deviations[each], questions(explanation.touched_by(each)))
-            for each in explanation.members
-        ]
-        by_question = {
-            evidence[place].part.question: causes[explanation.explained[place]] for place in explanation.explains
-        }
-        return Diagnosis(
-            mistakes=tuple(blame.deviation.id for blame in blames),
-            confidence=confidence,
-            questions=tuple(by_question),
-            gives={name: cause.values[name] for name, cause in by_question.items()},
-            blames=tuple(blames),
-            also_gives={name: tuple(each[name] for each in cause.samples) for name, cause in by_question.items()},
+        if len(cases) < len(faulty):
+            cases.append(self.case(marks))
+        verdicts = [Verdict(case) for case in cases if case.evidence]
+        return Account(
+            diagnoses=tuple(each for verdict in verdicts for each in verdict.diagnoses()),
+            slips=tuple(each for verdict in verdicts for each in verdict.slips().items()),
         )
+
+    def case(self, marks: Marks) -> Case:
+        """The evidence in the computed answers."""
+        by_id = dict(zip(self._marker.bank.by_id, marks, strict=True))
+        return Case(self._causes, [each for name in self.catalogue.order for each in self._evidence(name, by_id[name])])
+
+    @cached_property
+    def _causes(self) -> Causes:
+        return Causes(self.catalogue)
+
+    def _find_parts(self, name: str) -> list[Part]:
+        return parts_of(self._marker.bank.by_id[name], self.catalogue, self._marker.key)
+
+    def _find_evidence(self, name: str, mark: Mark) -> list[Evidence]:
+        """The evidence in one answer. A blank or unreadable one has none, and neither has a blank cell."""
+        if mark.reading is None:
+            return []
+        clues = self._marker.bank.by_id[name].clues(mark.reading, self._marker.solutions[name])
+        return [part.weigh(clue) for part, clue in zip(self._parts(name), clues, strict=False) if clue]

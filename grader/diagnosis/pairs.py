@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.diagnosis.evidence import Evidence
-from grader.diagnosis.scoring import Explanation
+from grader.diagnosis.explanation import Explanation
 
 #: So many causes come closest alone, and are each tried with every other.
 LEADS = 12
@@ -30,9 +30,9 @@ def wishes(best: Explanation, surprises: list[float]) -> dict[tuple[int, int], f
     `best` is the best explanation without them, and `surprises` has the cost of each single cause.
     """
     case = best.case
-    scorer, count = case.scorer, len(case.scorer.ids)
+    causes, count = case.causes, len(case.causes.ids)
     surprise = np.array(surprises)
-    is_selection = np.array([each.startswith("selection.") for each in scorer.ids])
+    is_selection = np.array([each.startswith("selection.") for each in causes.ids])
     answers = [_Answer(each, case.if_other[place], count) for place, each in enumerate(case.evidence)]
     closest = np.argsort(surprise + sum(each.closeness() for each in answers), kind="stable")[:LEADS]
     leads = np.array(list(dict.fromkeys([*best.members, *closest.tolist()])))
@@ -42,7 +42,7 @@ def wishes(best: Explanation, surprises: list[float]) -> dict[tuple[int, int], f
     for flat in np.argsort(costs, axis=None, kind="stable")[: 4 * MOST_WISHES].tolist():
         row, partner = divmod(flat, count)
         lead = int(leads[row])
-        if scorer.ids[lead] != scorer.ids[partner] and len(hopes) < MOST_WISHES:
+        if causes.ids[lead] != causes.ids[partner] and len(hopes) < MOST_WISHES:
             hopes.setdefault(
                 (min(lead, partner), max(lead, partner)), np.exp(TRUST * (costs.min() - costs[row, partner]))
             )

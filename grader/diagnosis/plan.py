@@ -23,6 +23,8 @@ class Mutant(NamedTuple):
 
 
 class Plan(NamedTuple):
+    #: A digest of the reference, its files, the libraries and the code of diagnosis.
+    name: str
     #: By label, the most probable first.
     mutants: dict[str, Mutant]
     #: Changes that disturb only the last digits of each fit. On top of an unstable edit, they show its range.
@@ -38,7 +40,8 @@ def plan_for(builder: KeyBuilder) -> Plan:
     """Raises GraderError if the reference fails."""
     job = builder.job(builder.bank.variants[0], purpose=Purpose.TRACE)
     asked = [[each.question.id, each.field] for each in builder.sources.expressions]
-    file = cache_folder("plans") / f"{text_digest([builder.runner.name(job), asked, _library_version()])}.pickle"
+    digest = text_digest([builder.runner.name(job), asked, _library_version()])
+    file = cache_folder("plans") / f"{digest}.pickle"
     with suppress(OSError, EOFError, pickle.UnpicklingError):
         plan: Plan = pickle.loads(file.read_bytes())
         return plan
@@ -57,6 +60,7 @@ def plan_for(builder: KeyBuilder) -> Plan:
     places = zip(asked, places_in_script(builder.texts[0], builder.texts[1:]), strict=True)
     place_of = {name: place for (name, field), place in places if field == "value"}
     plan = Plan(
+        name=digest,
         mutants=found,
         jitters=jitters(script),
         modules=modules(splice for each in found.values() for splice in each.splices),

@@ -38,14 +38,14 @@ class Paths:
         """The state at each answer: an index into `if_known`, or SOMETHING_ELSE."""
         path: list[int] = []
         for known, other in reversed(self._steps):
+            least = min(known)
             # Of equal states the last is taken, which has the most causes: a student is taken to keep to their ways.
-            costs = dict(reversed([(SOMETHING_ELSE, other), *enumerate(known)]))
-            path.append(min(costs, key=lambda state: costs[state] + (self._move(state, path[-1]) if path else 0)))
+            state = len(known) - 1 - known[::-1].index(least)
+            if path and path[-1] == SOMETHING_ELSE:
+                least += self._entry + OTHER_EDGE
+            elif path:
+                least, other = least + SWITCH, other + OTHER_EDGE
+                if known[path[-1]] <= least:
+                    state, least = path[-1], known[path[-1]]
+            path.append(state if least <= other else SOMETHING_ELSE)
         return path[::-1]
-
-    def _move(self, state: int, to: int) -> float:
-        if state == to:
-            return 0
-        if to == SOMETHING_ELSE:
-            return self._entry + OTHER_EDGE
-        return OTHER_EDGE if state == SOMETHING_ELSE else SWITCH

@@ -6,21 +6,22 @@ Its budget is counted in runs, so the same bank and sheets give the same diagnos
 import heapq
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
 from grader.diagnosis.catalogue import Catalogue, fingerprint, listed
-from grader.diagnosis.diagnoser import Verdict
-from grader.diagnosis.marker import Diagnoser, DiagnosingMarker
+from grader.diagnosis.diagnoser import Diagnoser, Marks
+from grader.diagnosis.explanation import Explanation
+from grader.diagnosis.marker import DiagnosingMarker
 from grader.diagnosis.plan import Plan, plan_for
-from grader.diagnosis.scoring import Explanation
+from grader.diagnosis.verdict import Verdict
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder, passes
-from grader.marking.marker import FAULTY
-from grader.records import Cause, Deviation, Key, Mark, Sheet, Value, Variant
+from grader.records import Cause, Deviation, Key, Sheet, Value, Variant
 from grader.runs.edits import Splice, overlap
+from grader.runs.job import Failure
 from grader.runs.runner import OUT_OF_TIME
 
 #: The share of the bank's `search_runs` that single edits may take. Pairs may take the rest.
@@ -43,6 +44,8 @@ class Search:
         self._deadline = None if seconds is None else time.monotonic() + seconds
         #: How many runs were left out for that reason.
         self.untried = 0
+        #: How many the machine failed, so that another try might give their values.
+        self.killed = 0
         self._builder, self._bank = builder, builder.bank
         share = min(1.0, max(LEAST_SHARE, ALL_VARIANTS / len(self._bank.variants)))
         self._budget = int(share * self._bank.search_runs)
@@ -67,6 +70,7 @@ class Search:
             variant, change_sets, time_limit=plan.time_limit, seconds=seconds, modules=plan.modules
         )
         self.untried += sum(trial.run is OUT_OF_TIME for trial in trials)
+        self.killed += sum(trial.run.failure == Failure.KILLED for trial in trials)
         return [trial.values for trial in trials]
 
     def _unedited(self, variant: Variant) -> Values:
@@ -146,22 +150,26 @@ class Search:
             ranged.append(cause)
         return ranged
 
-    def for_class(self, marker: DiagnosingMarker, sheets: Sequence[Sheet]) -> Diagnoser:
-        """A diagnoser that also knows what is common among these sheets, and the pairs that they call for."""
-        singles, wrong = self.with_singles(marker), _commonest_wrong(marker, sheets)
+    def for_class(self, marker: DiagnosingMarker, students: Mapping[Marks, Collection[str]]) -> Diagnoser:
+        """A diagnoser that also knows what is common in a class, and the pairs that its sheets call for.
+
+        `students` has those who gave each distinct sheet with a wrong answer.
+        """
+        singles = self.with_singles(marker)
+        # By this order, it does not matter in which the sheets came.
+        commonest = heapq.nsmallest(MOST_SHEETS, students, key=lambda each: (-len(students[each]), min(students[each])))
         labels = list(singles.catalogue.singles)
         classmates: Counter[str] = Counter()
         puzzles = []
-        for marks, students in wrong:
+        for marks in commonest:
+            count = len(students[marks])
             verdict = Verdict(case := singles.case(marks))
-            classmates.update({labels[member]: students for member in verdict.probable_causes()})
+            classmates.update({labels[member]: count for member in verdict.probable_causes()})
             is_settled = verdict.likely and len(verdict.best.members) == 1 and not verdict.best.leaves_open
             if case.deviating and labels and not is_settled:
-                puzzles.append((verdict.best, students))
+                puzzles.append((verdict.best, count))
         catalogue = replace(singles.catalogue, classmates=classmates)
         pairs = self._pairs(catalogue, marker.key, puzzles) if puzzles else []
-        if not pairs and catalogue.surprise == singles.catalogue.surprise:
-            return singles
         return Diagnoser(marker, replace(catalogue, causes=(*catalogue.causes, *pairs)))
 
     def _pairs(self, catalogue: Catalogue, key: Key, puzzles: list[tuple[Explanation, int]]) -> list[Cause]:
@@ -188,11 +196,9 @@ class Search:
         return [Cause(pair, self._around_key(run, key)) for pair, run in zip(chosen, runs, strict=True) if run]
 
 
-def _commonest_wrong(marker: DiagnosingMarker, sheets: Sequence[Sheet]) -> list[tuple[dict[str, Mark], int]]:
-    """The marks of the distinct wrong sheets, each with its number of students, whatever order the sheets came in."""
-    students: dict[tuple[Mark, ...], set[str]] = {}
+def wrong_sheets(marker: DiagnosingMarker, sheets: Iterable[Sheet]) -> dict[Marks, set[str]]:
+    """The marks of each distinct sheet that has a wrong computed answer, with the students who gave it."""
+    students: dict[Marks, set[str]] = {}
     for sheet in sheets:
         students.setdefault(marker.marks(sheet), set()).add(sheet.student)
-    wrong = [marks for marks in students if any(mark.status in FAULTY for mark in marks)]
-    commonest = heapq.nsmallest(MOST_SHEETS, wrong, key=lambda each: (-len(students[each]), min(students[each])))
-    return [(dict(zip(marker.bank.by_id, marks, strict=True)), len(students[marks])) for marks in commonest]
+    return {marks: students[marks] for marks in students if marker.needs_diagnosis(marks)}

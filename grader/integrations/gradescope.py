@@ -15,7 +15,7 @@ from grader.bank import Bank
 from grader.bank.decisions import Decisions, Enrolled
 from grader.course.assignment import Assignment
 from grader.diagnosis.catalogue import Catalogue
-from grader.diagnosis.marker import Diagnoser
+from grader.diagnosis.diagnoser import Diagnoser
 from grader.output.templating import environment
 from grader.questions.base import as_text
 from grader.records import Batch, Key, Person, Sheet, rounded

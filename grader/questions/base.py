@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.errors import FieldError, Unreadable, did_you_mean
@@ -122,7 +123,7 @@ class Question(Strict, Generic[Reading, Solution]):
             raise FieldError("value", "The right answer is both computed by 'value' and written out. Keep one.")
         self.check()
 
-    @property
+    @cached_property
     def worth(self) -> Points:
         """The points, in the exact form in which scores are added up."""
         return exact(Fraction(self.points))

@@ -15,6 +15,7 @@ from grader.marking.marker import FAULTY
 from grader.marking.staff_marks import credit_for_mistakes
 from grader.questions import AnyQuestion
 from grader.questions.base import as_text
+from grader.questions.number import NumberQuestion
 from grader.records import Deviation, Mark, Points, Result, rounded
 
 #: Fewer students than this agree by chance too often to doubt the key.
@@ -145,14 +146,13 @@ class Overview:
         for group in alike.values():
             for name in unexplained(group[0]):
                 counts[name, self._value(name, group[0].marks[name])] += len(group)
-        commonest_first = sorted(counts, key=lambda pair: (-counts[pair], pair))
-        return [(name, value, counts[name, value]) for name, value in commonest_first]
+        return [(name, value, count) for (name, value), count in counts.most_common()]
 
 
 def _value(question: AnyQuestion, mark: Mark) -> str:
     """An answer at the digits that were asked for, so that 0.0128 and 0.013 are counted together."""
-    if question.type == "number" and mark.read_as:
-        return as_text(question.typed(mark.read_as))
+    if isinstance(question, NumberQuestion) and mark.reading:
+        return question.written(mark.reading.value)
     return (mark.read_as or as_text(mark.text).strip())[:80]
 
 

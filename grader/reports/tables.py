@@ -37,10 +37,12 @@ def _diagnosis(diagnosis: Diagnosis) -> dict[str, object]:
     return {name: getattr(diagnosis, name) for name in ("mistakes", "confidence", "questions", "gives")}
 
 
-def _answer(mark: Mark) -> orjson.Fragment:
-    notes = {"problem": mark.problem, "slip": mark.slip, "comment": mark.comment}
-    record = {"text": mark.text, "status": mark.status, "points": rounded(mark.points)}
-    return orjson.Fragment(orjson.dumps(record | {name: note for name, note in notes.items() if note}))
+def _answer(mark: Mark) -> dict[str, object]:
+    record: dict[str, object] = {"text": mark.text, "status": mark.status, "points": rounded(mark.points)}
+    if mark.problem or mark.slip or mark.comment:
+        notes = {"problem": mark.problem, "slip": mark.slip, "comment": mark.comment}
+        record |= {name: note for name, note in notes.items() if note}
+    return record
 
 
 def grades_table(bank: Bank, grades: Iterable[Grade]) -> str:

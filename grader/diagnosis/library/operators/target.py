@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from grader.diagnosis.library.editing import replace, skip_call, wrap
 from grader.diagnosis.library.learning import (
     column_reads,
+    feature_frames,
     metrics,
     target_column,
 )
@@ -89,7 +90,13 @@ def other_column(script: Script) -> Iterator[Change]:
     target = target_column(script)
     reads = [node for node in column_reads(script) if script.fact(node).name == target and script.fact(node).is_real]
     frame = script.fact(reads[0].value if reads else None)
-    for name in [each for each in frame.columns if each not in (target, *frame.text_columns)][:4]:
+    # A column that is among the features would predict itself.
+    taken = {
+        target,
+        *frame.text_columns,
+        *(name for each in feature_frames(script) for name in script.fact(each).columns),
+    }
+    for name in [each for each in frame.columns if each not in taken][:4]:
         yield Change(
             [replace(script, node, f"{script.code(node.value)}[{name!r}]") for node in reads], f"`{name}`", 0.3
         )
