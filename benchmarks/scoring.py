@@ -3,6 +3,26 @@
 import json
 from dataclasses import dataclass, field
 
+#: By the start of a mistake's name in the baseline, the built-in mistakes that say the same.
+BUILT_IN = {
+    "median_fill": {"fill.other_statistic"},
+    "dropped_rows": {"fill.rows_dropped"},
+    "three_folds": {"split.fold_count"},
+    "four_folds": {"split.fold_count"},
+    "split_seed": {"seed.other"},
+    "fold_seed": {"seed.other"},
+    "val_size": {"split.other_size"},
+    "no_location": {"features.one_left_out"},
+    "no_income": {"features.one_left_out"},
+    "no_intercept": {"model.extra_setting"},
+}
+
+
+def built_in_names(student):
+    return {
+        name for start in BUILT_IN for each in student.mistakes if each.startswith(start) for name in BUILT_IN[start]
+    }
+
 
 @dataclass
 class Measure:
@@ -49,7 +69,7 @@ def score(students, results_path):
         offered = [set(diagnosis["mistakes"]) for diagnosis in result["diagnoses"]]
         blamed = [set(each["mistakes"]) for each in result["diagnoses"] if each["confidence"] == "likely"]
         for mistakes in blamed:
-            measures["honest"].count(student, mistakes <= student.mistakes)
+            measures["honest"].count(student, mistakes <= student.mistakes | built_in_names(student))
         if not student.wrong:
             measures["silence"].count(student, not offered)
         elif student.has_listed_cause and student.shows_working:

@@ -203,6 +203,15 @@ class Diagnosis(NamedTuple):
         return hash((self.mistakes, self.confidence, self.questions))
 
 
+class Diagnoses(tuple[Diagnosis, ...]):
+    """A sheet's diagnoses, best first, with what a report needs to know when there are none."""
+
+    #: The computed questions, in the order in which the reference works them out.
+    order: tuple[str, ...] = ()
+    #: The search for built-in mistakes has yet to see this sheet, so they may change.
+    await_search: bool = False
+
+
 class HoldKind(Enum):
     IDENTITY = "it is not certain whose sheet this is"
     UNREADABLE_FILE = "the student also handed in a file that cannot be read"
@@ -255,7 +264,7 @@ class Result(NamedTuple):
     marks: Mapping[str, Mark]
     score: Points
     max_score: Points
-    diagnoses: tuple[Diagnosis, ...] = ()
+    diagnoses: Diagnoses = Diagnoses()
     #: For the student: which submission counts, and that it was late.
     notes: tuple[str, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
@@ -263,10 +272,6 @@ class Result(NamedTuple):
     held: tuple[Hold, ...] = ()
     #: When the best sheet counts, the last one. A receipt shows this, since which is best tells of the key.
     latest: "Result | None" = None
-    #: The computed questions, in the order in which the reference works them out.
-    order: tuple[str, ...] = ()
-    #: The search for built-in mistakes has yet to see this sheet, so its diagnoses may change.
-    awaits_search: bool = False
 
     @property
     def remarks(self) -> tuple[str, ...]:

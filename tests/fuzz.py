@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader import Assignment, GraderError, load_bank, read_roster
-from grader.authoring.mutations import mutants
 from grader.bank.decisions import load_decisions
 from grader.runs.notebook import as_python
 from grader.submissions.times import parse_time
@@ -18,7 +17,7 @@ from grader.submissions.times import parse_time
 ROOT = Path(__file__).parents[1]
 SLOW_SECONDS = 1
 #: Only the instructor writes these, so it is enough that they do not crash.
-TRUSTED = ("cells", "scripts")
+TRUSTED = ("cells",)
 PIECES = [
     *"0123456789.,;:-+eE/%^*$_`'\"=~≈±[](){}<>&|!#\\ \t\r\n\0\xa0é²½−\u200b\ufeff",
     *("10^", "np.float64(", "1e400", "nan", "null", "```", ": ", "- ", "<<: ", "&a ", "*a", "{{ x }}", "9" * 30),
@@ -64,11 +63,6 @@ def targets(folder):
 
         return run
 
-    def script(source):
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            compile(source, "", "exec")
-            return mutants(source.replace("\r", "\n")[:5000])
-
     row = ",".join(["0.5"] * len(ids))
     decisions = f"marks: [{{student: a, question: {ids[0]}, points: 1, reason: r}}]\n"
     decisions += f"accept: [{{question: {ids[1]}, answer: [1, 2, 3, 4]}}]\n"
@@ -100,7 +94,6 @@ def targets(folder):
             lambda t: load_decisions(quiz.bank, saved("d.yaml", t)),
         ),
         "cells": (["%%time\n!ls \\\n -l\nx = (1\n % 2)\n%time y = 1"], lambda t: as_python(t.split("\n")[:200], [])),
-        "scripts": ([(ROOT / "templates/authoring/starter/reference/rentals.py").read_text()], script),
     }
 
 

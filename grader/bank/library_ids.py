@@ -21,7 +21,7 @@ _NAMES = {
         other_correlation other_count other_output other_quantile other_spread other_summary sibling
     """,
     "model": """
-        continuity_correction default_solver degrees_of_freedom equal_variances extra_setting
+        argument_left_out continuity_correction default_solver degrees_of_freedom equal_variances extra_setting
         intercept_not_penalised inverse_strength normal_for_t not_regularised other_errors other_estimator
         other_level other_setting other_side other_solver other_tails other_test ridge_for_logistic setting_left_out
         stopped_early variables_swapped

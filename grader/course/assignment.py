@@ -133,9 +133,12 @@ class Assignment:
         """The bank's own mistakes and each single built-in one, with what they give. The first call runs them."""
         return self._searcher.with_singles(self.marker(key)).catalogue
 
-    def mark(self, answers: Mapping[str, Answer], student: str = "") -> Result:
-        """One set of answers by question id, marked and diagnosed, with no course policy applied."""
-        marker, sheet = self.marker(self.key(student)), Sheet(student, answers)
+    def mark(self, answers: Mapping[str, Answer], student: str | None = "") -> Result:
+        """One set of answers by question id, marked and diagnosed, with no course policy applied.
+
+        :param student: Whose variant they answer. None is the first.
+        """
+        marker, sheet = self.marker(self.key(student)), Sheet(student or "", answers)
         is_wrong = marker.needs_diagnosis(marker.marks(sheet))
         return marker.result(sheet, self._searcher.with_singles(marker) if is_wrong else marker.diagnoser)
 

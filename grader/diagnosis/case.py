@@ -11,6 +11,8 @@ from grader.diagnosis.evidence import Evidence
 REPEATS = 0.5
 #: One that misses it by some gap could fall anywhere in this many such gaps. So many earlier numbers are compared.
 ECHO_SPREAD, ECHO_REACH = 6, 4
+#: A slip in the last digit comes up by chance so often that it takes this many to show a habit.
+LEAST_FOR_A_HABIT = 3
 #: With this many built-in edits, a wrong sheet is as likely to have one of them among its deviations as to have none.
 EDITS_FOR_EVEN_ODDS = 5
 
@@ -80,7 +82,8 @@ class Case:
         counts = Counter(slip.what for slip in slips.values())
         for place, slip in slips.items():
             # A habit, such as giving percentages, is paid for once.
-            habit = 1 if slip.in_last_digit else counts[slip.what]
+            is_habit = not slip.in_last_digit or counts[slip.what] >= LEAST_FOR_A_HABIT
+            habit = counts[slip.what] if is_habit else 1
             digits = log(max(1, slip.width / self.evidence[place].clue.typed_step))
             self.if_right[place] = -log(slip.chance) / habit + digits
 

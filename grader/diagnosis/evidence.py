@@ -4,7 +4,7 @@ A *cost* is minus the log of the chance that a student types this, so costs add 
 """
 
 from bisect import bisect_left, bisect_right
-from math import inf, log
+from math import inf, isclose, isfinite, log
 from typing import NamedTuple
 
 from grader.diagnosis.catalogue import Catalogue
@@ -22,6 +22,8 @@ FEWER_DIGITS = 0.15
 DRIFT = 0.1
 #: They drift by at most this share of the number's distance from the key, or else by this share of the last digit.
 DRIFT_OF_DISTANCE, DRIFT_OF_DIGIT = 0.1, 0.02
+#: How often people guess a round number, such as 0.5 where three places were asked for.
+ROUND_GUESS = 0.1
 #: Whatever else goes wrong, an answer stays right at least this often.
 LEAST_STAYS_RIGHT = 0.3
 #: Half of a step, with room for floating-point error.
@@ -101,6 +103,10 @@ class Part:
         else:
             reach = max(min(DRIFT_OF_DISTANCE * distance, clue.asked_step / 2), DRIFT_OF_DIGIT * clue.asked_step)
             reach, rough_chance = max(reach, step * _HALF), DRIFT * min(1, width / (2 * reach))
+
+        hundreds = number / (100 * clue.asked_step)
+        if isfinite(hundreds) and isclose(hundreds, round(hundreds)):
+            chance = max(chance, ROUND_GUESS)
 
         costs, rough = {}, []
         for place in range(bisect_left(self._points, number - reach), bisect_right(self._points, number + reach)):

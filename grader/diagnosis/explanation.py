@@ -1,7 +1,8 @@
 """A sheet as the work of no cause, one or two: what that costs, and which answers each cause touched."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from math import inf
 
 from grader.diagnosis.case import Case
 from grader.diagnosis.predictions import Prediction
@@ -17,13 +18,17 @@ _RIGHT = 0
 class Explanation:
     """A sheet as the work of these single causes. With none, it is right work, slips and something else."""
 
-    def __init__(self, case: Case, members: tuple[int, ...]) -> None:
+    def __init__(self, case: Case, members: tuple[int, ...], given: Collection[int] = ()) -> None:
+        """The answers at the places `given` are taken to come from the causes, and not from something else."""
         self.case, self.members = case, members
         self._both = case.causes.together(members) if len(members) == 2 else None
         states = [case.if_right, *map(case.costs_under, members)]
         if len(members) == 2:
             states.append(case.costs_beside(*members) if self._both is None else case.costs_under(self._both))
-        self._paths = Paths(states, case.if_other, doubt=0 if members else case.causes.breadth)
+        if_other = (
+            [inf if place in given else cost for place, cost in enumerate(case.if_other)] if given else case.if_other
+        )
+        self._paths = Paths(states, if_other, doubt=0 if members else case.causes.breadth)
         self.cost = self._paths.cost + sum([case.causes.surprise[each] for each in members])
 
     @cached_property
@@ -84,9 +89,7 @@ class Explanation:
         hits = {evidence[place].clue for place in touched if place not in self.leaves_open}
         would_change = [place for place, each in enumerate(evidence) if member in each.part.predictions]
         clashes = {evidence[place].clue for place in self.leaves_open if place in would_change}
-        spared = [
-            place for place in would_change if self.takes_as_right(place) and member not in evidence[place].if_cause
-        ]
+        spared = any(not evidence[p].deviates and member not in evidence[p].if_cause for p in would_change)
         hits_per_clash = HITS_PER_CLASH
         for deviation in (self.case.causes.deviations[each] for each in self.members):
             if deviation.unstable and deviation.is_built_in:

@@ -10,7 +10,7 @@ from grader.bank import Bank
 from grader.diagnosis.catalogue import listed
 from grader.diagnosis.diagnoser import Diagnoser, Marks
 from grader.marking.marker import FAULTY, REMEMBERED, Marker, total
-from grader.records import Diagnosis, Key, Mark, Points, Result, Sheet, Source
+from grader.records import Diagnoses, Key, Mark, Points, Result, Sheet, Source
 
 
 class _Outcome(NamedTuple):
@@ -18,7 +18,7 @@ class _Outcome(NamedTuple):
 
     marks: Mapping[str, Mark]
     score: Points
-    diagnoses: tuple[Diagnosis, ...]
+    diagnoses: Diagnoses
 
 
 class DiagnosingMarker(Marker):
@@ -49,21 +49,13 @@ class DiagnosingMarker(Marker):
 
     def result(self, sheet: Sheet, diagnoser: Diagnoser, is_searched: bool = True) -> Result:
         marks = self.marks(sheet)
-        by_id, score, diagnoses = self._outcome(diagnoser, marks)
-        return Result(
-            student=sheet.student,
-            sheet=sheet,
-            key=self.key,
-            marks=by_id,
-            score=score,
-            max_score=self.max_score,
-            diagnoses=diagnoses,
-            order=diagnoser.catalogue.order,
-            awaits_search=not is_searched and self.needs_diagnosis(marks),
-        )
+        by_id, score, diagnoses = self._outcome(diagnoser, marks, not is_searched and self.needs_diagnosis(marks))
+        return Result(sheet.student, sheet, self.key, by_id, score, self.max_score, diagnoses)
 
-    def _find_outcome(self, diagnoser: Diagnoser, marks: Marks) -> _Outcome:
+    def _find_outcome(self, diagnoser: Diagnoser, marks: Marks, awaits_search: bool) -> _Outcome:
         by_id, account = self._by_id(marks), diagnoser(marks)
         for name, slip in account.slips:
             by_id[name] = self._with_slip(by_id[name], slip)
-        return _Outcome(by_id, total(marks), account.diagnoses)
+        diagnoses = Diagnoses(account.diagnoses)
+        diagnoses.order, diagnoses.await_search = diagnoser.catalogue.order, awaits_search
+        return _Outcome(by_id, total(marks), diagnoses)

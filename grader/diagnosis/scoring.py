@@ -50,7 +50,7 @@ class Scoring:
     def listed_that_fit_most(self) -> list[Explanation]:
         """Cheapest first, whatever their cost: the bank's own mistakes that give most of the deviating answers."""
         fitting = [
-            Explanation(self._case, self._causes.members[cause])
+            Explanation(self._case, self._causes.members[cause], given=places)
             for cause, places in self._fits.items()
             if 2 * len(places) > len(self._case.deviating) and self._causes.is_listed[cause]
         ]

@@ -5,6 +5,7 @@ from itertools import chain
 from math import exp, log
 
 from grader.diagnosis.case import Case
+from grader.diagnosis.catalogue import COMMON_WEIGHT
 from grader.diagnosis.explanation import Explanation
 from grader.diagnosis.scoring import Scoring
 from grader.records import Blame, Confidence, Diagnosis
@@ -34,7 +35,13 @@ class Verdict:
     def named(self) -> list[tuple[Explanation, Confidence]]:
         """The explanations that the student is told of, best first."""
         if self.likely is None:
-            return [(each, "possible") for each in self._rivals(self._explanations) or self._listed()]
+            rivals = self._rivals(self._explanations)
+            shown = list(map(self._ids, rivals))
+            listed = [each for each in self._listed() if not any(ids & self._ids(each) for ids in shown)]
+            # Beside built-in rivals, the instructor's common mistakes still have a place.
+            common = [each for each in listed if self._is_common(each)] if any(r.has_built_in for r in rivals) else []
+            offered = [*rivals[: MAX_RIVALS - len(common[:1])], *common[:1]] if rivals else listed
+            return [(each, "possible") for each in offered]
         with_it = [each for each in self._explanations if self._ids(self.likely) <= self._ids(each)]
         with_another = self._rivals(with_it, sure=len(self.likely.members))[: MAX_RIVALS - 1]
         return [(self.likely, "likely"), *((each, "possible") for each in with_another)]
@@ -110,8 +117,14 @@ class Verdict:
         """However weak the evidence, the instructor's own mistakes are offered, unless a slip is the better account."""
         is_slip = self._case.slipped and not self.best.leaves_open
         fitting = [] if is_slip else [each for each in self._scoring.listed_that_fit_most() if each.needs_every_member]
+        if len(self._case.deviating) == 1:
+            # One answer cannot rank its causes, so start with what students most often do.
+            fitting.sort(key=lambda each: not self._is_common(each))
         simplest = [each for each in fitting if not any(self._ids(other) < self._ids(each) for other in fitting)]
         return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
+
+    def _is_common(self, explanation: Explanation) -> bool:
+        return all(self._causes.deviations[member].weight >= COMMON_WEIGHT for member in explanation.members)
 
     def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
         evidence, causes = self._case.evidence, self._causes.catalogue.causes

@@ -88,7 +88,7 @@ class Quiz:
         typed = _as_typed(self.bank.by_id[question_id], answer)
         # Earlier answers stay on the sheet, because one number rarely identifies a cause.
         self._answers |= to_answers(question_id, {question_id: typed}, self.bank)
-        result = self._assignment.mark(self._answers, self._student or "")
+        result = self._assignment.mark(self._answers, self._student)
         feedback = Disclosure(self.bank, "full")(result)
         item = next(each for each in feedback.items if each.id == question_id)
         findings = [

@@ -117,7 +117,7 @@ class Policy:
             problem = "is unreadable" if marks[name].status == "unreadable" else "needs review"
             holds.append(Hold(HoldKind.ANSWER, f"'{name}' {problem}"))
         if (
-            result.awaits_search
+            result.diagnoses.await_search
             and self.decisions.mistakes
             and any(marks[name].comment or marks[name].status in FAULTY for name in self._graded)
         ):

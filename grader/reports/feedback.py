@@ -98,7 +98,7 @@ class Disclosure:
         # Only computed answers have causes, and one with a possible cause is listed under that.
         findings = self._findings(result)
         offered = {name for each in possible for name in each.questions}
-        no_lead = {name for name in unexplained(result) if name in result.order and name not in offered}
+        no_lead = {name for name in unexplained(result) if name in result.diagnoses.order and name not in offered}
         return shown._replace(
             notes=result.remarks,
             score=rounded(result.score),
@@ -107,7 +107,7 @@ class Disclosure:
             findings=findings,
             unexplained=[item for item in items if item.id in no_lead],
             first_difference=self._first_difference(result, no_lead) if no_lead and not result.diagnoses else None,
-            awaits_search=result.awaits_search and not likely,
+            awaits_search=result.diagnoses.await_search and not likely,
         )
 
     def _describe(self, name: str, mark: Mark, key: Key, blamed: bool) -> QuestionFeedback:
@@ -145,7 +145,8 @@ class Disclosure:
         )
 
     def _first_difference(self, result: Result, no_lead: set[str]) -> FirstDifference:
-        first = next(name for name in result.order if name in no_lead)
-        before = [name for name in result.order[: result.order.index(first)] if result.marks[name].status == "correct"]
+        order = result.diagnoses.order
+        first = next(name for name in order if name in no_lead)
+        before = [name for name in order[: order.index(first)] if result.marks[name].status == "correct"]
         names = [self._findings.name(name, result.key) for name in (first, *before[-_RIGHT_BEFORE:])]
         return FirstDifference(names[0], names[1:])

@@ -61,7 +61,7 @@ class Overview:
         self.commonest = self._mistakes()
         self.mistakes = [row for row in self.commonest if not row.mistake.defensible]
         self.other_ways = [self._other_way(row) for row in self.commonest if row.mistake.defensible]
-        self.awaits_search = any(result.awaits_search for result in results)
+        self.awaits_search = any(result.diagnoses.await_search for result in results)
 
     def _distribution(self, scores: list[float]) -> list[tuple[str, int]]:
         """A label and a count for each bar of the histogram."""

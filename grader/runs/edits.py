@@ -11,6 +11,7 @@ from grader.errors import FieldError
 
 #: What `seen()` watches is followed through the script's edits, so its own text is left alone.
 _SEEN = re.compile(r"""\bseen\(\s*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')\s*\)""")
+_LEAST_TO_QUOTE = 8
 
 
 class Splice(NamedTuple):
@@ -45,19 +46,15 @@ def locate(edits: Iterable[Edit], texts: Sequence[str]) -> list[Splice]:
 
 
 def as_edits(changes: Iterable[Splice], texts: Sequence[str]) -> list[Edit]:
-    """Edits that `locate` turns into the same result. Each replaces whole lines, so that people can read it."""
+    """Edits that `locate` turns into the same result, for people to read and keep."""
     groups: list[tuple[int, int, int, list[Splice]]] = []
     for change in sorted(set(changes)):
-        text = texts[change.text_index]
-        start = text.rfind("\n", 0, change.start) + 1
-        start = min(change.start, len(text) - len(text[start:].lstrip()))
-        rest_of_line = re.compile(r"\s*.*" if start == change.end else ".*").match(text, change.end)
-        end = rest_of_line.end() if rest_of_line else change.end
-        if groups and groups[-1][0] == change.text_index and start < groups[-1][2]:
-            _, start, earlier_end, members = groups.pop()
-            groups.append((change.text_index, start, max(end, earlier_end), [*members, change]))
-        else:
-            groups.append((change.text_index, start, end, [change]))
+        start, end = _with_context(change, texts)
+        members = [change]
+        while groups and groups[-1][0] == change.text_index and start < groups[-1][2]:
+            _, earlier_start, earlier_end, earlier = groups.pop()
+            start, end, members = min(start, earlier_start), max(end, earlier_end), [*earlier, *members]
+        groups.append((change.text_index, start, end, members))
     edits = []
     for index, start, end, members in groups:
         old, edited = texts[index][start:end], apply(texts, members)[index]
@@ -66,6 +63,18 @@ def as_edits(changes: Iterable[Splice], texts: Sequence[str]) -> list[Edit]:
         edit.occurrence = places.index((index, start)) + 1 if len(places) > 1 else None
         edits.append(edit)
     return edits
+
+
+def _with_context(change: Splice, texts: Sequence[str]) -> tuple[int, int]:
+    """The stretch to quote for a change: its own text if that is telling and occurs once, or else its lines."""
+    text = texts[change.text_index]
+    own = text[change.start : change.end]
+    if len(own) >= _LEAST_TO_QUOTE and sum(each.count(own) for each in texts) == 1:
+        return change.start, change.end
+    line_start = text.rfind("\n", 0, change.start) + 1
+    start = min(change.start, len(text) - len(text[line_start:].lstrip()))
+    rest_of_line = re.compile(r"\s*.*" if start == change.end else ".*").match(text, change.end)
+    return start, rest_of_line.end() if rest_of_line else change.end
 
 
 def _is_inside_seen(expression: str, place: int) -> bool:

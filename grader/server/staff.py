@@ -83,7 +83,7 @@ async def _graded(request: Request, edition: Edition, batch: Batch) -> Graded:
 
 async def _searched_meanwhile(request: Request, edition: Edition, results: Iterable[Result]) -> bool:
     """Start the search if these results wait for one, and say whether it ended within a moment."""
-    if not any(each.awaits_search for each in results):
+    if not any(each.diagnoses.await_search for each in results):
         return False
     search = asyncio.wrap_future(edition.start_search(services(request).store, at_once=True))
     finished, _ = await asyncio.wait([search], timeout=PATIENCE)

@@ -112,7 +112,7 @@ class Visit:
         if result is None:
             unmarked = await run_in_threadpool(grading.unmarked, self.person, sheets, edition.opened.reader)
             return Outcome(unmarked, "receipt")
-        if result.awaits_search:
+        if result.diagnoses.await_search:
             edition.start_search(self.app.store)
         if self.level == "full" and not edition.bank.practice and not self.progress.shown:
             # On record before the answers leave, in case staff open the bank again.

@@ -1,6 +1,12 @@
+import random
+import re
+
 import pytest
 import yaml
 from support.paths import ROOT
+from support.styles import write_homework
+
+from grader import Assignment
 
 
 def test_a_new_course_grades_and_checks_at_once(desk, monkeypatch):
@@ -94,22 +100,51 @@ def test_suggest_finds_a_dropped_argument_in_a_regression(desk):
     row = "{slope:.3f},{intercept:.3f},{rmse:.3f}".format(**theirs)
     desk.write("class.csv", f"student,slope,intercept,rmse\na,{row}\nb,{row}\nc,1,2,3")
     printed = desk.run("suggest", "bank.yaml", "class.csv").stdout
-    assert yaml.safe_load(printed)[0]["title"] == "Drop `w=`"
-    assert printed.splitlines()[1] == "# Explains 2 students, 2 to the digit."
+    assert printed.splitlines()[0] == "# model.argument_left_out: without `w=`"
+    assert printed.splitlines()[2] == "# Explains 2 students, 2 to the digit."
 
     desk.write("pasted.yaml", printed)
     desk.append("bank.yaml", "mistakes: pasted.yaml\n")
     desk.run("check", "bank.yaml")
-    assert desk.grade("class.csv")["a"]["diagnoses"][0]["mistakes"] == ["drop_w"]
+    assert desk.grade("class.csv")["a"]["diagnoses"][0]["mistakes"] == ["model_argument_left_out"]
 
 
 def test_suggest_finds_the_solver_without_a_mistakes_file(desk):
     bank = (ROOT / "questions" / "lead-scoring.yaml").read_text().replace("../reference", str(ROOT / "reference"))
     desk.write("bank.yaml", bank.replace("\nmistakes:", "\n# mistakes:"))
-    printed = desk.run("suggest", "bank.yaml", ROOT / "submissions" / "lead-scoring", "--seconds", "18").stdout
-    assert yaml.safe_load(printed)[0] == {
-        "id": "drop_solver",
-        "title": "Drop `solver=`",
-        "replace": 'solver="liblinear", ',
-        "with": "",
-    }
+    printed = desk.run("suggest", "bank.yaml", ROOT / "submissions" / "lead-scoring", "--top", "40").stdout
+    entries = yaml.safe_load(printed)
+    solver = next(each for each in entries if each["id"] == "model_default_solver")
+    assert (solver["replace"], solver["with"], solver["unstable"]) == ('solver="liblinear", ', "", True)
+    assert [each.get("unstable", False) for each in entries] == sorted(each.get("unstable", False) for each in entries)
+
+
+def test_suggest_finds_a_seed_that_is_passed_by_position_and_offers_nothing_unseeded(desk):
+    desk.write(
+        "draws.py",
+        "import random\ndef draw(seed=None):\n    return random.Random(seed).random()\nx = draw(7)\nys = [draw(n) for n in (3, 4)]",
+    )
+    questions = "- {id: x, type: number, prompt: P, value: x, decimals: 6}\n- {id: y, type: number, prompt: P, value: sum(ys), decimals: 6}"
+    desk.write("bank.yaml", f"reference: draws.py\nquestions:\n{questions}\n")
+    desk.write("class.csv", f"student,x\na,{random.Random(42).random()}")
+    (entry,) = yaml.safe_load(desk.run("suggest", "bank.yaml", "class.csv").stdout)
+    assert entry["with"] == "x = draw(42)"
+    everything = desk.run("suggest", "bank.yaml", "--top", "99").stdout
+    assert "draw()" not in everything
+    desk.write("pasted.yaml", everything)
+    desk.append("bank.yaml", "mistakes: pasted.yaml\n")
+    assert Assignment("bank.yaml").key().failed_mistakes == ()
+
+
+def test_check_says_which_working_would_tell_causes_apart(desk):
+    write_homework(desk.path, "formulas")
+    question = "{id: fast, type: choice, prompt: P, options: [1, 100], closest: true, value: reach + energy}"
+    desk.write("bank.yaml", f"reference: reference.py\nquestions:\n  - {question}\n")
+    printed = desk.run("check", "bank.yaml").stdout
+    now, *with_each = map(int, re.findall(r"(?:tell|With it,) (\d+) of", printed))
+    assert 1 <= len(with_each) <= 4
+    assert now < with_each[0] <= with_each[-1]
+
+    desk.append("bank.yaml", printed[printed.index("  - id:") : printed.rindex("points: 0")] + "points: 0\n")
+    assert int(re.search(r"tell (\d+) of", desk.run("check", "bank.yaml").stdout + "tell 999 of")[1]) >= with_each[-1]
+    assert {"reach", "energy"} & desk.key().keys()

@@ -2,6 +2,7 @@ import pytest
 from pytest import approx
 from support.causes import homework
 
+from grader.diagnosis.catalogue import listed
 from grader.diagnosis.predictions import Prediction, predict
 
 pytestmark = pytest.mark.usefixtures("desk")
@@ -12,7 +13,7 @@ WOBBLY = [{"x": 2.0}, {"x": 2.1}, {"x": 1.9}]
 def last_cause(question, causes, unstable=()):
     """The predictions of the last of these causes, by their places in the answer."""
     made = homework(causes, unstable=unstable)
-    predictions = list(predict(made.bank.by_id[question], made.key().causes, made.bank, made.key()))
+    predictions = list(predict(made.bank.by_id[question], made.key().causes, listed(made.bank, made.key()), made.key()))
     assert len(predictions) == len(causes)
     return predictions[-1]
 
@@ -106,3 +107,8 @@ def test_a_single_sample_has_a_finite_density():
 def test_a_pair_whose_value_cannot_be_an_answer_predicts_nothing():
     causes = {"u": [{"cells": [6.0, 5.0]}], "a": {}, "u+a": {"cells": [1.0]}}
     assert last_cause("cells", causes, unstable=["u"]) == {}
+
+
+def test_an_unstable_member_gives_no_range_to_an_answer_that_it_leaves_alone():
+    causes = {"u": WOBBLY, "a": {"y": 9.0}, "u+a": {"x": 2.0, "y": 9.0}}
+    assert bounds(last_cause("y", causes, unstable=["u"])[0]) == (9.0, 9.0)

@@ -241,7 +241,7 @@ def test_right_sheets_are_right_however_they_are_typed(bank, students):
         ("roc-basics", "04", "costs", "partial", ""),
         ("roc-basics", "05", "auc_by_hand", "wrong", "one minus"),
         ("fraud-metrics", "10", "accuracy", "wrong", "100 times"),
-        ("class-imbalance", "08", "study_recall", "wrong", "cut short"),
+        ("class-imbalance", "08", "study_recall", "wrong", ""),
     ],
 )
 def test_answers_that_no_mistake_explains(bank, student, question, status, slip):

@@ -1,5 +1,6 @@
 """The main homework on the repository's own data, against a solution that shares no code with its reference."""
 
+import re
 import subprocess
 import sys
 from itertools import pairwise
@@ -14,6 +15,7 @@ from support.examples import accused_guessers, assignment, diagnoses
 from support.paths import ROOT
 
 from grader import Assignment
+from grader.diagnosis.catalogue import listed
 
 #: Each cause costs a second, so these stand for the pairs and the unlisted mistakes. benchmarks/accuracy.py has them
 #: all, among them the cousins of listed mistakes that docs/diagnosis.md says are misnamed.
@@ -50,7 +52,7 @@ def test_every_mistake_is_run_alone_and_every_two_common_ones_together(course):
 
 
 def test_each_stable_mistake_gives_what_a_student_who_made_it_gets(course, solved):
-    for name, cause in course.key().singles.items():
+    for name, cause in listed(course.bank, course.key()).singles.items():
         if not course.bank.mistakes[name].unstable:
             assert cause.values == pytest.approx(solved[(name,)], abs=1e-4), name
 
@@ -175,6 +177,7 @@ def test_the_sample_lbfgs_report_has_its_figures_and_needs_no_other_file(course)
 
 def test_the_package_knows_nothing_of_this_homework():
     sources = {path: path.read_text().lower() for path in (ROOT / "grader").rglob("*.py")}
-    assert [word for word in ("lbfgs", "liblinear", "lead_scor") if word in " ".join(sources.values())] == []
-    # Only the code that remembers a library's calls has reason to name that library.
-    assert {path.parent.name for path, text in sources.items() if "sklearn" in text} == {"runs"}
+    assert [word for word in ("lead_scor", "annual_income") if word in " ".join(sources.values())] == []
+    # Only the library of mistakes, and the code that remembers calls, have reason to know scikit-learn.
+    knowing = {path.parent.name for path, text in sources.items() if re.search("sklearn|lbfgs|liblinear", text)}
+    assert knowing == {"runs", "kit", "library", "operators"}

@@ -60,6 +60,7 @@ def test_a_student_is_marked_and_diagnosed_in_their_own_variant(varied):
         "mistakes": ["header"],
         "confidence": "likely",
         "questions": ["mean", "spread"],
+        "gives": pytest.approx({"mean": 88 / 3, "spread": 6.5996633}),
     }
     assert results[single]["score"] == 0
     assert "under 2 kg" in varied.read(f"out/reports/{double}.html")
@@ -70,7 +71,7 @@ def test_only_the_runs_that_are_needed_are_made(varied):
     sheets = [Sheet(someone_with(load), {"mean": str(12.875 * load)}) for load in (1, 2, 3)]
     homework.grade(Batch(sheets, [], []))
     assert homework.runner.executed == 3 + 1
-    homework.grade(Batch([*sheets[:2], sheets[2]._replace(answers={"mean": "1"})], [], []))
+    homework.grade(Batch([*sheets[:2], sheets[2]._replace(answers={"mean": "1"})], [], []), search=False)
     assert 4 + 4 <= homework.runner.executed <= 4 + 5
 
 

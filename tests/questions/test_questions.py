@@ -158,7 +158,6 @@ def test_credit(quiz, name, answer, expected):
         ("731.8", "1,000 times"),
         ("0.268", "one minus"),
         ("-0.732", "opposite sign"),
-        ("0.731", "cut short"),
         ("0.73", "too few digits"),
         ("0.536", "variance"),
     ],
@@ -169,5 +168,6 @@ def test_slips_are_named_and_earn_nothing(quiz, typed, words):
     assert result.points == 0
 
 
-def test_an_ordinary_wrong_number_has_no_slip(quiz):
-    assert mark(quiz, "number", "0.612").slip == ""
+@pytest.mark.parametrize("typed", ["0.612", "0.731"])
+def test_an_ordinary_wrong_number_has_no_slip(quiz, typed):
+    assert mark(quiz, "number", typed).slip == ""

@@ -41,7 +41,7 @@ def test_a_mistake_that_damages_its_input_harms_nobody(desk, where, damage):
     path = {"relative": "count.txt", "absolute": str(data), "data": "elsewhere"}[where]
     one_question(desk, f"import os\npath = {path!r}\nx = int(open(path).read()) * 1\npass", top=top)
     key = Assignment("bank.yaml", runner=Runner(jobs=1)).key()
-    assert (key.answers["x"], key.singles["double"].values["x"]) == (4, 8)
+    assert (key.answers["x"], next(each for each in key.causes if each.mistakes == ("double",)).values["x"]) == (4, 8)
     assert (data.read_text(), data.stat().st_mode) == ("4", mode)
 
 

@@ -31,6 +31,11 @@ def served_by(release):
         server.wait()
 
 
+def without_news(row):
+    is_built_in = "." in row["diagnosis"]
+    return row | {"note": ""} | ({"diagnosis": "", "confidence": ""} if is_built_in else {})
+
+
 def test_a_served_course_opens_whole(course, database, release):
     plain = course.read(BANK)
     course.write("roster.csv", "student,name,email\n007,Sample Ada,ada@example.edu\nbo,Sample Bo,\ncy,Sample Cy,\ndi,,")
@@ -50,11 +55,11 @@ def test_a_served_course_opens_whole(course, database, release):
     staff = {"Authorization": f"Bearer {secret}"}
 
     def seen(http):
-        """What staff and students see, but for the wording of notes."""
+        """What staff and students see, but for the wording of notes, and causes that the first release lacked."""
         files = [f"/staff/{bank}/{name}.csv" for bank in banks for name in ("grades", "canvas", "moodle")]
         tables = {file: http.get(file, headers=staff).raise_for_status().text for file in files}
         for file in files[::3]:
-            tables[file] = {student: row | {"note": ""} for student, row in by_student(tables[file]).items()}
+            tables[file] = {student: without_news(row) for student, row in by_student(tables[file]).items()}
         return tables, [http.get(each, headers=JSON).json()["variant"] for each in link["springs"].values()]
 
     with served_by(release) as base, httpx.Client(base_url=base, trust_env=False, timeout=60) as http:

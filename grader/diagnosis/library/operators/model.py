@@ -48,6 +48,9 @@ _EXTRAS = {
 }
 #: Settings that have an operator of their own, or no bearing on the result.
 _NOT_SETTINGS = ("random_state", "seed", "solver", "max_iter", "n_jobs", "nthread", "verbose", "verbosity", "sparse")
+#: Calls whose keywords other operators try, and keywords without which a call fails or is unseeded.
+_HAVE_OPERATORS = ("train_test_split", "KFold", "StratifiedKFold", "reset_index", "print", "DataFrame", "drop")
+_NEEDED = (*_NOT_SETTINGS, "rng", "key", "orient", "dtype", "size", "on", "by")
 
 
 def _models(script: Script) -> list[ast.Call]:
@@ -234,3 +237,18 @@ def not_regularised(script: Script) -> Iterator[Change]:
     identities = [call for call in script.calls("eye", "identity") if call.args and fits(script)]
     yield Change([wrap(script, call, "(0 * {})") for call in identities])
     yield Change([wrap(script, call, "(1 + 0 * {})") for call in identities], "added to every entry", 0.2)
+
+
+@operator(
+    "model.argument_left_out",
+    "An argument was left out",
+    "A function was called without one of the arguments that the task needs, so its default applied. Look up what "
+    "each default is.",
+)
+def argument_left_out(script: Script) -> Iterator[Change]:
+    """For every library, where no other operator knows better."""
+    made = estimators(script)
+    for call in script.find(ast.Call):
+        if not script.is_own(call) and call not in made and script.name(call) not in _HAVE_OPERATORS:
+            for name in (each.arg for each in call.keywords if each.arg and each.arg not in _NEEDED):
+                yield Change(drop_keywords(script, call, name), f"without `{name}=`", 0.2)

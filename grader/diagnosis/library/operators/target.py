@@ -91,11 +91,8 @@ def other_column(script: Script) -> Iterator[Change]:
     reads = [node for node in column_reads(script) if script.fact(node).name == target and script.fact(node).is_real]
     frame = script.fact(reads[0].value if reads else None)
     # A column that is among the features would predict itself.
-    taken = {
-        target,
-        *frame.text_columns,
-        *(name for each in feature_frames(script) for name in script.fact(each).columns),
-    }
+    features = [name for each in feature_frames(script) for name in script.fact(each).columns]
+    taken = {target, *frame.text_columns, *features}
     for name in [each for each in frame.columns if each not in taken][:4]:
         yield Change(
             [replace(script, node, f"{script.code(node.value)}[{name!r}]") for node in reads], f"`{name}`", 0.3
