@@ -40,16 +40,24 @@ class Bench:
         command = [*GRADER, "key", bank, "--data", f"leads={self.data}", *options]
         return timed(command, repeats=3, before=self.empty_cache).seconds
 
-    def time_grading(self, table, reports, repeats):
+    def time_grading(self, table, reports, repeats, first_time=False):
+        """The runs are always cached. With `first_time`, the class's diagnoses are not."""
         command = [*GRADER, "grade", BANK, table, "--data", f"leads={self.data}", "--out", self.scratch / "out"]
         if not reports:
             command.append("--no-reports")
-        return timed(command, repeats, before=self.empty_out)
 
-    def against_pandas(self, label, table, *, at_most, reports=False, repeats=7):
+        def start_afresh():
+            self.empty_out()
+            if first_time:
+                shutil.rmtree(self.scratch / "cache" / "classes", ignore_errors=True)
+
+        timed(command, 1, before=self.empty_out)
+        return timed(command, repeats, before=start_afresh)
+
+    def against_pandas(self, label, table, *, at_most, reports=False, repeats=7, first_time=False):
         script = [sys.executable, self.baselines / "pandas_grader.py", table, self.scratch / "pandas.csv"]
         theirs = timed(script, repeats=7).seconds
-        ours = self.time_grading(table, reports, repeats).seconds
+        ours = self.time_grading(table, reports, repeats, first_time).seconds
         show(f"{label} (pandas: {theirs:.2f} s)", f"{ours:.2f} s", ours / theirs, at_most=at_most)
         return ours
 
@@ -76,7 +84,9 @@ class Bench:
             rows = simulated_rows(homework, count, **options)
             return write_class(self.scratch / "class.csv", ["student", *homework.bank.by_id], rows)
 
-        self.against_pandas("One sheet, with its report", simulated(1, seed=2), at_most=1, reports=True)
+        one = simulated(1, seed=2)
+        self.against_pandas("One sheet, with its report", one, at_most=1, reports=True)
+        self.against_pandas("The same, the first time", one, at_most=1, reports=True, first_time=True)
 
         repeated = self.repeated_cohort(10_000)
         self.against_pandas("10,000 sheets: the cohort repeated", repeated, at_most=2)
@@ -85,7 +95,10 @@ class Bench:
         varied = simulated(10_000)
         small = self.against_pandas("10,000 sheets: a varied class", varied, at_most=2)
         self.against_pandas("The same, with reports", varied, at_most=16, reports=True, repeats=3)
-        self.against_pandas("10,000 sheets: no two alike", simulated(10_000, unlisted=1), at_most=None, repeats=3)
+        self.against_pandas("The same, the first time", varied, at_most=2, repeats=3, first_time=True)
+        all_new = simulated(10_000, unlisted=1)
+        self.against_pandas("10,000 sheets: every number new and wrong", all_new, at_most=5, repeats=5)
+        self.against_pandas("The same, the first time", all_new, at_most=None, repeats=1, first_time=True)
 
         large = self.time_grading(simulated(100_000), reports=False, repeats=3)
         show("100,000 varied sheets, against 10,000", f"{large.seconds:.2f} s", large.seconds / small, at_most=11)

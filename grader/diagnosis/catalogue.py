@@ -13,6 +13,8 @@ from grader.records import Cause, Deviation, Key, Value
 LISTED_WEIGHT, COMMON_WEIGHT = 96, 384
 #: A short list does not make each of its mistakes a good bet, so the weights count as adding up to at least this.
 LEAST_TOTAL_WEIGHT = 800
+#: Nor is any one of them more probable than this.
+GREATEST_SHARE = 0.15
 #: A class shares its lectures and its habits. Each student who probably made a deviation adds this to its weight,
 #: but for the first, who may be the very one whose sheet is being judged.
 WEIGHT_PER_CLASSMATE = 48
@@ -43,7 +45,7 @@ class Catalogue:
             label: each.weight + WEIGHT_PER_CLASSMATE * min(self.classmates.get(label, 1) - 1, MOST_CLASSMATES)
             for label, each in self.deviations.items()
         }
-        total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT)
+        total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT, max(weights.values(), default=0) / GREATEST_SHARE)
         return {label: math.log(total / weight) for label, weight in weights.items()}
 
     def likeliest(self, bank: Bank, key: Key) -> dict[str, Cause]:

@@ -4,7 +4,7 @@ A *cost* is minus the log of the chance that a student types this, so costs add 
 """
 
 from bisect import bisect_left, bisect_right
-from math import inf, isclose, isfinite, log
+from math import inf, log
 from typing import NamedTuple
 
 from grader.diagnosis.catalogue import Catalogue
@@ -22,8 +22,8 @@ FEWER_DIGITS = 0.15
 DRIFT = 0.1
 #: They drift by at most this share of the number's distance from the key, or else by this share of the last digit.
 DRIFT_OF_DISTANCE, DRIFT_OF_DIGIT = 0.1, 0.02
-#: How often people guess a round number, such as 0.5 where three places were asked for.
-ROUND_GUESS = 0.1
+#: By its significant figures, how often people guess a round number where three or more figures were asked for.
+ROUND_GUESSES = {1: 0.1, 2: 0.01}
 #: Whatever else goes wrong, an answer stays right at least this often.
 LEAST_STAYS_RIGHT = 0.3
 #: Half of a step, with room for floating-point error.
@@ -104,9 +104,9 @@ class Part:
             reach = max(min(DRIFT_OF_DISTANCE * distance, clue.asked_step / 2), DRIFT_OF_DIGIT * clue.asked_step)
             reach, rough_chance = max(reach, step * _HALF), DRIFT * min(1, width / (2 * reach))
 
-        hundreds = number / (100 * clue.asked_step)
-        if isfinite(hundreds) and isclose(hundreds, round(hundreds)):
-            chance = max(chance, ROUND_GUESS)
+        for figures, guessed in ROUND_GUESSES.items():
+            is_round = float(f"{number:.{figures}g}") == number and not 0 < abs(number) < 100 * clue.asked_step
+            chance = max(chance, guessed) if is_round else chance
 
         costs, rough = {}, []
         for place in range(bisect_left(self._points, number - reach), bisect_right(self._points, number + reach)):
@@ -115,9 +115,10 @@ class Part:
             costs[cause] = 0.0 if gap <= step * _HALF else -log(rough_chance)
             if gap > max(step * _HALF, DRIFT_OF_DIGIT * min(clue.asked_step, distance)):
                 rough.append(cause)
+        # However wide a range is, a number in it does not speak against it.
         for cause, prediction in self._ranges.items():
             if prediction.low - step * _HALF <= number <= prediction.high + step * _HALF:
-                costs[cause] = -log(min(1, prediction.density(number, step) * width))
+                costs[cause] = -log(min(1, max(prediction.density(number, step) * width, chance)))
 
         if distance <= step * _HALF:
             return Evidence(self, clue, False, 0, min(self._stays_right, -log(chance)), costs, frozenset(rough), width)

@@ -70,6 +70,14 @@ class Explanation:
         return {place: self.case.evidence[place].part.predictions[self.explained[place]] for place in self.explains}
 
     @property
+    def is_contradicted(self) -> bool:
+        """Whether its causes are stable, and one of them gives another value for a deviating answer."""
+        if any(self.case.causes.deviations[member].unstable for member in self.members):
+            return False
+        changing = (self.case.evidence[place].part.predictions for place in self.leaves_open)
+        return any(member in causes for causes in changing for member in self.members)
+
+    @property
     def has_built_in(self) -> bool:
         return any(self.case.causes.deviations[member].is_built_in for member in self.members)
 

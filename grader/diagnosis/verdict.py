@@ -35,13 +35,7 @@ class Verdict:
     def named(self) -> list[tuple[Explanation, Confidence]]:
         """The explanations that the student is told of, best first."""
         if self.likely is None:
-            rivals = self._rivals(self._explanations)
-            shown = list(map(self._ids, rivals))
-            listed = [each for each in self._listed() if not any(ids & self._ids(each) for ids in shown)]
-            # Beside built-in rivals, the instructor's common mistakes still have a place.
-            common = [each for each in listed if self._is_common(each)] if any(r.has_built_in for r in rivals) else []
-            offered = [*rivals[: MAX_RIVALS - len(common[:1])], *common[:1]] if rivals else listed
-            return [(each, "possible") for each in offered]
+            return [(each, "possible") for each in self._possible()]
         with_it = [each for each in self._explanations if self._ids(self.likely) <= self._ids(each)]
         with_another = self._rivals(with_it, sure=len(self.likely.members))[: MAX_RIVALS - 1]
         return [(self.likely, "likely"), *((each, "possible") for each in with_another)]
@@ -81,17 +75,35 @@ class Verdict:
 
     def _likely(self) -> Explanation | None:
         """The best explanation, or failing that one of its causes alone."""
-        total = sum(self._weights.values())
         alone = (Explanation(self._case, (member,)) for member in self.best.members if len(self.best.members) == 2)
         for candidate in chain([self.best], alone):
-            support = self._support(self._ids(candidate))
-            if support >= LIKELY_ODDS * (total - support) and all(map(candidate.is_firm, candidate.members)):
+            ids = self._ids(candidate)
+            rivals = [each for each in self._explanations if not ids <= self._ids(each)]
+            if not candidate.has_built_in:
+                # Against the instructor's own mistake, a stable cause that gives another value is no rival.
+                rivals = [each for each in rivals if not each.is_contradicted]
+            against = sum(self._weights[each] for each in rivals)
+            if self._support(ids) >= LIKELY_ODDS * against and all(map(candidate.is_firm, candidate.members)):
                 return candidate
         return None
 
     def _support(self, ids: frozenset[str]) -> float:
         """The weight of the explanations that include these mistakes."""
         return sum(weight for each, weight in self._weights.items() if ids <= self._ids(each))
+
+    def _possible(self) -> list[Explanation]:
+        """What to offer when nothing is likely. The instructor's common mistake keeps a place if it fits."""
+        rivals, listed = self._rivals(self._explanations), self._listed()
+        if not rivals:
+            return listed
+        common = next((each for each in listed if self._is_common(each) and len(each.members) == 1), None)
+        if common is None:
+            return rivals
+        others = [each for each in rivals if self._ids(each) != self._ids(common)]
+        if len(self._case.deviating) == 1:
+            return [common, *others[: MAX_RIVALS - 1]]
+        is_offered = any(self._ids(common) <= self._ids(each) for each in rivals)
+        return rivals if is_offered else [*rivals[: MAX_RIVALS - 1], common]
 
     def _rivals(self, explanations: Sequence[Explanation], sure: int = 0) -> list[Explanation]:
         """The few to offer as possible, of those that name more causes than the `sure` ones."""
@@ -124,7 +136,10 @@ class Verdict:
         return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
 
     def _is_common(self, explanation: Explanation) -> bool:
-        return all(self._causes.deviations[member].weight >= COMMON_WEIGHT for member in explanation.members)
+        listed = self._causes.catalogue.deviations
+        return not explanation.has_built_in and all(
+            listed[name].weight >= COMMON_WEIGHT for name in self._ids(explanation)
+        )
 
     def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
         evidence, causes = self._case.evidence, self._causes.catalogue.causes

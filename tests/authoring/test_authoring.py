@@ -122,17 +122,32 @@ def test_suggest_finds_the_solver_without_a_mistakes_file(desk):
 def test_suggest_finds_a_seed_that_is_passed_by_position_and_offers_nothing_unseeded(desk):
     desk.write(
         "draws.py",
-        "import random\ndef draw(seed=None):\n    return random.Random(seed).random()\nx = draw(7)\nys = [draw(n) for n in (3, 4)]",
+        """
+        import random
+
+        def draw(seed=None):
+            return random.Random(seed).random()
+
+        x = draw(7)
+        ys = [draw(n) for n in (3, 4)]
+        """,
     )
-    questions = "- {id: x, type: number, prompt: P, value: x, decimals: 6}\n- {id: y, type: number, prompt: P, value: sum(ys), decimals: 6}"
-    desk.write("bank.yaml", f"reference: draws.py\nquestions:\n{questions}\n")
+    desk.write(
+        "bank.yaml",
+        """
+        reference: draws.py
+        questions:
+          - {id: x, type: number, prompt: P, value: x, decimals: 6}
+          - {id: y, type: number, prompt: P, value: sum(ys), decimals: 6}
+        """,
+    )
     desk.write("class.csv", f"student,x\na,{random.Random(42).random()}")
     (entry,) = yaml.safe_load(desk.run("suggest", "bank.yaml", "class.csv").stdout)
     assert entry["with"] == "x = draw(42)"
     everything = desk.run("suggest", "bank.yaml", "--top", "99").stdout
     assert "draw()" not in everything
     desk.write("pasted.yaml", everything)
-    desk.append("bank.yaml", "mistakes: pasted.yaml\n")
+    desk.edit("bank.yaml", "questions:", "mistakes: pasted.yaml\nquestions:")
     assert Assignment("bank.yaml").key().failed_mistakes == ()
 
 

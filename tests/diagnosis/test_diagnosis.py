@@ -26,7 +26,7 @@ def test_many_matching_digits_are_offered_though_another_answer_clashes(springs)
 
 
 def test_extra_digits_make_one_number_enough(springs):
-    assert diagnoses(spread="4.9") == [("sample", "possible")]
+    assert diagnoses(spread="4.87") == [("sample", "possible")]
     assert diagnoses(spread="4.871259") == [("sample", "likely")]
 
 

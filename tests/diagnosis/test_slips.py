@@ -19,7 +19,7 @@ def mark(desk):
         library: false
         mistakes:
           - {{id: one_seed, common: true, edits: [{{replace: "0.5206531", with: "0.5173"}}]}}
-          - {{id: both, edits: [{{replace: "0.0353962", with: "0.071234"}}, {{replace: "0.0069894", with: "0.0123456"}}]}}
+          - {{id: both, edits: [{{replace: "353962", with: "71234"}}, {{replace: "069894", with: "123456"}}]}}
           - {{id: negated, replace: "205 / 293", with: "-205 / 293"}}
         questions: [{", ".join(questions)}]
         """,

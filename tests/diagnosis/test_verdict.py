@@ -108,7 +108,7 @@ def test_coming_close_is_never_enough_to_blame():
     ],
 )
 def test_a_repeated_number_counts_once(values, confidence):
-    made = homework({"a": dict(zip(A, values, strict=True))}, built_in={"a": 8})
+    made = homework({"a": dict(zip(A, values, strict=True))}, built_in={"a": 1})
     assert told(made, **dict(zip(A, map(str, values), strict=True))) == [f"a {confidence}"]
 
 

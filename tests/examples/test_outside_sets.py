@@ -67,7 +67,12 @@ def test_the_published_folds_and_crossing(course, desk):
 @pytest.mark.parametrize("auc", ["0.786", "0.787", "0.788", "0.789"])
 def test_lbfgs_with_its_other_values_is_likely(course, auc, threshold):
     sheet = {"val_auc": auc, "crossing": "0.55", "f1_threshold": threshold, "cv_std": "0.013", "best_c": "1"}
-    assert diagnoses(course, **sheet) == [("lbfgs", "likely")]
+    found = diagnoses(course, **sheet)
+    if auc == "0.788" and threshold in ("0.40", "0.41"):
+        # Scaling the numerical columns gives every wrong answer of these two sheets too.
+        assert {("features.scaled", "possible"), ("lbfgs", "possible")} <= set(found)
+    else:
+        assert found == [("lbfgs", "likely")]
 
 
 @pytest.mark.parametrize("others", [{}, PUBLISHED, {name: PUBLISHED[name] for name in ("val_auc", "best_c")}])
@@ -131,12 +136,12 @@ def test_the_zoomcamp_bank_passes_its_check(desk):
 
 
 def test_zoomcamp_samples_are_told_of_the_mistakes_that_they_made(samples):
-    assert told_as_likely(samples) == {"06": {"split_seed_42"}}
+    assert told_as_likely(samples) == {"05": {"target_in_scan"}, "06": {"split_seed_42"}}
 
 
 @pytest.mark.parametrize(
     ("student", "mistake"),
-    [("02", "lbfgs"), ("04", "hard_labels"), ("05", "target_in_scan"), ("08", "zero_crossing"), ("lbfgs", "lbfgs")],
+    [("02", "lbfgs"), ("04", "hard_labels"), ("08", "zero_crossing"), ("lbfgs", "lbfgs")],
 )
 def test_zoomcamp_options_make_a_cause_possible(samples, student, mistake):
     first = samples[student].diagnoses[0]
