@@ -1,6 +1,7 @@
 """grader grade"""
 
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,6 @@ from grader.cli.shared import (
     with_assignment,
 )
 from grader.cli.stored import heed_server
-from grader.course.searching import SearchInterrupted
 from grader.formats.gradebooks import GRADEBOOKS
 from grader.reports.disclosure import why_not_yet
 
@@ -56,17 +56,28 @@ def grade(
     # A server may hold no sheets, and yet have marks for work on paper.
     if not batch.sheets and (batch.failures or not from_server):
         raise GraderError("No submission could be read, so nothing was written.")
-    try:
-        graded = assignment.grade(batch, roster=people, figures=reports, search=search)
-    except SearchInterrupted:
-        warn("The search for causes was stopped, and the marks follow. Run this again to go on with it.")
-        graded = assignment.grade(batch, roster=people, figures=reports, search=False)
-    for note in graded.notes:
-        warn(note)
+    # Hundreds of runs can take minutes, so the marks are written before any of the search's is made.
+    assignment.search_runner.only_cached = True
+    graded = assignment.grade(batch, roster=people, figures=reports, search=search)
     alone = len(graded.results) == 1
     if gradebook or not alone:
         out = out or Path("out", assignment.bank.id)
-    written = assignment.write(graded, out, reports=reports, gradebooks=gradebook) if out else None
+    write = partial(assignment.write, out=out, reports=reports, gradebooks=gradebook) if out else None
+    written = write(graded) if write else None
+    notes = graded.notes
+    if search and any(result.diagnoses.await_search for result in graded.results):
+        where = f"The marks are in {out}. " if out else ""
+        warn(f"{where}Searching for the causes of wrong answers; Ctrl-C skips that.")
+        assignment.search_runner.only_cached = False
+        try:
+            graded = assignment.grade(batch, roster=people, figures=reports)
+        except KeyboardInterrupt:
+            warn("The search was stopped. Run this again to go on with it.")
+        else:
+            graded.notes = list(dict.fromkeys([*notes, *graded.notes]))
+            written = write(graded, earlier=written) if write else None
+    for note in graded.notes:
+        warn(note)
     if alone:
         say(assignment.report(graded.results[0], graded.level, text=True))
     if out and written:

@@ -71,13 +71,13 @@ class Assignment:
         #: A student's variant, from their id.
         self.variant = Lottery(bank)
         self._markers = cache(self._make_markers)
-        self._search_runner = search_runner or self.runner
+        self.search_runner = search_runner or self.runner
         has_search = self.bank.search_runs and not self.key_set.came_ready
         self._searcher = Searcher(self._builder_for_search if has_search else None)
 
     def _builder_for_search(self) -> KeyBuilder:
         assert self.builder, "Only a bank with a reference has a search."
-        return KeyBuilder(self.builder.sources, self._search_runner)
+        return KeyBuilder(self.builder.sources, self.search_runner)
 
     def markers(self, decisions: Decisions) -> Markers:
         """Those of the key in force. After release, a changed key takes over only once staff have confirmed it."""
@@ -201,16 +201,23 @@ class Assignment:
             note_in_use(self.bank)
 
     def write(
-        self, graded: Graded, out: str | Path, *, reports: bool = True, gradebooks: Iterable[str] = ()
+        self,
+        graded: Graded,
+        out: str | Path,
+        *,
+        reports: bool = True,
+        gradebooks: Iterable[str] = (),
+        earlier: "Written | None" = None,
     ) -> "Written":
         """Write grades.csv, results.jsonl and the class page into the folder `out`.
 
         :param reports: Whether to write a page for each student too.
         :param gradebooks: The import files to write: `canvas`, `moodle` or both.
+        :param earlier: What was written there a moment ago, whose changes of score are still to be listed.
         """
         from grader.reports.results import write_results
 
-        return write_results(self.bank, graded, out, reports, gradebooks)
+        return write_results(self.bank, graded, out, reports, gradebooks, earlier.changes if earlier else [])
 
     def require_open(self) -> None:
         """A page that has left our hands cannot wait for `opens:`, so none is made before then."""

@@ -10,10 +10,7 @@ from grader.diagnosis.search import Search, wrong_sheets
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder
 from grader.records import Sheet
-
-
-class SearchInterrupted(KeyboardInterrupt):
-    """Ctrl-C during the search. The key is ready, so the class can still be graded without it."""
+from grader.runs.runner import NotCached
 
 
 class Searcher:
@@ -39,7 +36,11 @@ class Searcher:
             return
         from grader.diagnosis import memo  # Gradescope, where there is no search, lacks its libraries.
 
-        if diagnoser := self._guarded(marker, lambda search: memo.for_class(search, marker, students)):
+        try:
+            diagnoser = self._guarded(marker, lambda search: memo.for_class(search, marker, students))
+        except NotCached:
+            return
+        if diagnoser:
             marker.use(diagnoser, searched={sheet.source for sheet in sheets})
         elif not has_built_in_credit:
             # No score depends on what was not found.
@@ -48,10 +49,10 @@ class Searcher:
     def _guarded(self, marker: DiagnosingMarker, work: Callable[[Search], Diagnoser]) -> Diagnoser | None:
         try:
             return work(self._search) if marker not in self.faults and self._search else None
+        except NotCached:
+            raise
         except Exception as error:
             if not isinstance(error, GraderError):
                 logging.getLogger("grader").exception("The search for causes failed.")
             self.faults[marker] = f"The built-in mistakes were not tried, which changes no mark. {error}"
             return None
-        except KeyboardInterrupt:
-            raise SearchInterrupted from None

@@ -136,10 +136,9 @@ class Verdict:
         return list({self._ids(each): each for each in reversed(simplest)}.values())[::-1][:MAX_RIVALS]
 
     def _is_common(self, explanation: Explanation) -> bool:
-        listed = self._causes.catalogue.deviations
-        return not explanation.has_built_in and all(
-            listed[name].weight >= COMMON_WEIGHT for name in self._ids(explanation)
-        )
+        if explanation.has_built_in:
+            return False
+        return all(self._causes.catalogue.deviations[name].weight >= COMMON_WEIGHT for name in self._ids(explanation))
 
     def _diagnosis(self, explanation: Explanation, confidence: Confidence) -> Diagnosis:
         evidence, causes = self._case.evidence, self._causes.catalogue.causes

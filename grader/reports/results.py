@@ -24,7 +24,9 @@ class Written(NamedTuple):
     changes: list[ScoreChange]
 
 
-def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gradebooks: Iterable[str]) -> Written:
+def write_results(
+    bank: Bank, graded: Graded, out: str | Path, reports: bool, gradebooks: Iterable[str], earlier: list[ScoreChange]
+) -> Written:
     results = graded.results
     overview = Overview(bank, results)
     names = file_names(result.student for result in results) if reports else {}
@@ -39,7 +41,7 @@ def write_results(bank: Bank, graded: Graded, out: str | Path, reports: bool, gr
         written: set[int] = set()
         folder.write("results.jsonl", _noting_hashes(result_lines(results), written))
         differing = (line for line in folder.old_lines("results.jsonl") if hash(line) not in written)
-        changes = compare(bank, records(differing), results, folder.previous.get("keys", []))
+        changes = earlier + compare(bank, records(differing), results, folder.previous.get("keys", []))
         folder.write("grades.csv", grades_table(bank, graded.grades))
         folder.write("index.html", class_page(bank, graded, overview, links, changes))
         if changes:

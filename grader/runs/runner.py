@@ -22,6 +22,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class NotCached(Exception):
+    """A runner that may only read the cache was asked for a run that it lacks."""
+
+
 class _Runaway(NamedTuple):
     """A mistake that was stopped at a limit. It would be again in another variant, or paired with another mistake."""
 
@@ -52,6 +56,8 @@ class Runner:
     progress: Callable[[int, int], None] | None = None
     #: A mistake that failed stays failed in the cache, since it may hang, unless this is set.
     retry: bool = False
+    #: It raises NotCached in place of making a run.
+    only_cached: bool = False
     #: How many runs were carried out, not found in the cache.
     executed: int = 0
     _runaways: dict[str, _Runaway] = field(default_factory=dict, init=False, repr=False)
@@ -66,6 +72,8 @@ class Runner:
         Any that has not finished after `seconds` comes back as OUT_OF_TIME.
         """
         batch = _Batch(self, jobs)
+        if batch.missing and self.only_cached:
+            raise NotCached
         if batch.missing:
             batch.carry_out(seconds)
         first = batch.runs[batch.names[0]]

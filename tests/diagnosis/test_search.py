@@ -162,13 +162,23 @@ def test_credit_for_one_of_two_causes_covers_only_its_own_questions(physics):
 
 
 @pytest.mark.parametrize(("fault", "words"), [(KeyboardInterrupt, "was stopped"), (ValueError, "were not tried")])
-def test_the_marks_outlive_a_search_that_is_stopped_or_fails(physics, monkeypatch, fault, words):
+def test_the_marks_are_written_before_the_search_and_outlive_its_end(physics, monkeypatch, fault, words):
     def fail(*_):
+        scores.append(json.loads(physics.read("out/results.jsonl").splitlines()[0])["score"])
         raise fault
 
+    scores = []
     monkeypatch.setattr(Search, "for_class", fail)
-    assert physics.grade("class.csv")["degrees"]["score"] == 6
+    assert [physics.grade("class.csv")["degrees"]["score"]] == scores == [6]
     assert words in physics.output
+
+
+def test_changes_of_score_are_still_listed_after_the_search(physics):
+    physics.grade("class.csv")
+    physics.edit("reference.py", "0.5 * mass", "mass")
+    physics.grade("class.csv")
+    assert "The key has changed" in physics.output
+    assert "right,7,5" in physics.read("out/changes.csv")
 
 
 def test_an_edit_that_never_ends_costs_one_time_limit(desk):

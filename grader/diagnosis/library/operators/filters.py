@@ -41,6 +41,22 @@ def boundary(script: Script) -> Iterator[Change]:
 
 
 @operator(
+    "rows.other_limit",
+    "A condition has another limit",
+    "The rows were divided at another value than the task gives. Compare each limit in your conditions with it.",
+)
+def other_limit(script: Script) -> Iterator[Change]:
+    limits: dict[int, list[ast.Constant]] = {}
+    for node in _comparisons(script):
+        for constant in script.literals(node.comparators[0]) if type(node.ops[0]) in _STRICTNESS else ():
+            if isinstance(constant.value, int) and constant.value > 5:
+                limits.setdefault(constant.value, []).append(constant)
+    for limit, constants in limits.items():
+        for other in (limit - 5, limit + 5, limit - 1, limit + 1):
+            yield Change([replace(script, each, str(other)) for each in constants], f"{other} in place of {limit}", 0.5)
+
+
+@operator(
     "rows.condition_reversed",
     "A condition is the wrong way round",
     "The condition picks the rows that it should leave out. Print a few of the rows that it keeps, and check them.",
