@@ -141,7 +141,7 @@ def test_suggest_finds_a_seed_that_is_passed_by_position_and_offers_nothing_unse
           - {id: y, type: number, prompt: P, value: sum(ys), decimals: 6}
         """,
     )
-    desk.write("class.csv", f"student,x\na,{random.Random(42).random()}")
+    desk.write("class.csv", f"student,x,y\na,{random.Random(42).random()},")
     (entry,) = yaml.safe_load(desk.run("suggest", "bank.yaml", "class.csv").stdout)
     assert entry["with"] == "x = draw(42)"
     everything = desk.run("suggest", "bank.yaml", "--top", "99").stdout
