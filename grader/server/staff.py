@@ -30,6 +30,8 @@ from grader.server.web import marked, page, services
 T = TypeVar("T")
 #: Staff wait this many seconds for a key to be built, and then get a page that reloads by itself.
 PATIENCE = 20.0
+#: A search whose runs are cached ends within this many seconds. Staff do not wait for any other.
+SEARCH_PATIENCE = 0.5
 router = APIRouter(prefix="/staff", dependencies=[Depends(require_staff)])
 
 
@@ -86,7 +88,7 @@ async def _searched_meanwhile(request: Request, edition: Edition, results: Itera
     if not any(each.diagnoses.await_search for each in results):
         return False
     search = asyncio.wrap_future(edition.start_search(services(request).store, at_once=True))
-    finished, _ = await asyncio.wait([search], timeout=PATIENCE)
+    finished, _ = await asyncio.wait([search], timeout=SEARCH_PATIENCE)
     return bool(finished)
 
 

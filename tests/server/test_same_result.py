@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import time
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -115,6 +116,9 @@ def test_the_server_and_the_command_agree(desk, database, policy, decided, first
             assert reply.status_code in (200, 201, 303, 403, 409), reply.text
         if "drop" not in decided:
             desk.edit(path, *edit)
+        deadline = time.monotonic() + 60
+        while "has not seen every sheet" in http.get(f"/staff/{bank}", headers=staff).text:
+            assert time.monotonic() < deadline, "The search for causes never ended."
         names = ("grades.csv", "canvas.csv", "moodle.csv")
         online = [http.get(f"/staff/{bank}/{name}", headers=staff).raise_for_status().content for name in names]
 
