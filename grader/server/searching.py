@@ -29,6 +29,7 @@ class BackgroundSearch:
         self._next: Future[None] | None = None
         self._work: Callable[[], None] = lambda: None
         self._asked_at = 0.0
+        self._started_at: float | None = None
 
     def start(self, work: Callable[[], None], at_once: bool = False) -> Future[None]:
         with self._lock:
@@ -37,6 +38,11 @@ class BackgroundSearch:
                 self._hurry.set()
             self._next = self._next or self._thread.submit(self._run)
             return self._next
+
+    def seconds_busy(self) -> float:
+        """How long the present search has run, or 0."""
+        started_at = self._started_at
+        return time.monotonic() - started_at if started_at else 0
 
     def stop(self) -> None:
         """Its finished runs stay in the cache."""
@@ -51,7 +57,7 @@ class BackgroundSearch:
         with self._lock:
             work, self._next = self._work, None
             self._hurry.clear()
-        runs = self.runner.executed
+        runs, self._started_at = self.runner.executed, time.monotonic()
         try:
             self._check_for_stop()
             work()
@@ -59,6 +65,7 @@ class BackgroundSearch:
             pass
         except Exception:
             log.exception("The search for causes failed. Marks are not affected.")
+        self._started_at = None
         if self.runner.executed != runs:
             stop_workers()
 

@@ -32,6 +32,8 @@ T = TypeVar("T")
 PATIENCE = 20.0
 #: A search whose runs are cached ends within this many seconds. Staff do not wait for any other.
 SEARCH_PATIENCE = 0.5
+#: A file does not reload as a page does, so a download waits until the search has run for this long.
+DOWNLOAD_PATIENCE = 10.0
 router = APIRouter(prefix="/staff", dependencies=[Depends(require_staff)])
 
 
@@ -68,7 +70,7 @@ async def _batch(request: Request, edition: Edition) -> Batch:
     return Batch(sheets, [], [])
 
 
-async def _graded(request: Request, edition: Edition, batch: Batch) -> Graded:
+async def _graded(request: Request, edition: Edition, batch: Batch, is_download: bool = False) -> Graded:
     now = datetime.now(UTC)
 
     def grade() -> Graded:
@@ -77,18 +79,21 @@ async def _graded(request: Request, edition: Edition, batch: Batch) -> Graded:
         return edition.grading.everyone(batch, now, search=False)
 
     graded = await _or_unavailable(edition, grade, len(batch.sheets))
-    if await _searched_meanwhile(request, edition, graded.results):
+    if await _searched_meanwhile(request, edition, graded.results, is_download):
         graded = await _or_unavailable(edition, grade, len(batch.sheets))
     graded.level = edition.level(now)
     return graded
 
 
-async def _searched_meanwhile(request: Request, edition: Edition, results: Iterable[Result]) -> bool:
+async def _searched_meanwhile(
+    request: Request, edition: Edition, results: Iterable[Result], is_download: bool = False
+) -> bool:
     """Start the search if these results wait for one, and say whether it ended within a moment."""
     if not any(each.diagnoses.await_search for each in results):
         return False
     search = asyncio.wrap_future(edition.start_search(services(request).store, at_once=True))
-    finished, _ = await asyncio.wait([search], timeout=SEARCH_PATIENCE)
+    left = DOWNLOAD_PATIENCE - edition.opened.search.seconds_busy() if is_download else 0
+    finished, _ = await asyncio.wait([search], timeout=max(SEARCH_PATIENCE, left))
     return bool(finished)
 
 
@@ -161,7 +166,10 @@ async def download(request: Request, name: str) -> Response:
     if name != "grades" and name not in GRADEBOOKS:
         raise HTTPException(404, "There is no such download.")
     edition = await _edition(request)
-    bank, grades = edition.bank, (await _graded(request, edition, await _batch(request, edition))).grades
+    bank, grades = (
+        edition.bank,
+        (await _graded(request, edition, await _batch(request, edition), is_download=True)).grades,
+    )
     table = grades_table(bank, grades) if name == "grades" else GRADEBOOKS[name]([column_of(bank, grades)])
     return Response(table, media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
 
