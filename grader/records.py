@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 #: How deeply the values in a YAML or JSON file may be nested.
@@ -105,6 +106,69 @@ class Source(NamedTuple):
         return self.file if self.row is None else f"{self.file}, row {self.row}"
 
 
+class Output(NamedTuple):
+    """Something that a cell showed. A picture's text is a `data:` URL, or empty if it was too large to keep."""
+
+    kind: Literal["printed", "result", "warning", "error", "picture"]
+    text: str
+
+
+class NotebookCell(NamedTuple):
+    #: Its place among all the cells, from 1.
+    number: int
+    is_code: bool
+    source: str
+    #: Its place in the order in which the cells were last run. None if it was not run.
+    run_order: int | None = None
+    outputs: tuple[Output, ...] = ()
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A notebook, or a script, which is one cell. Two are equal if their cells are."""
+
+    #: Of the cells.
+    digest: str
+    cells: tuple[NotebookCell, ...] = field(compare=False, repr=False)
+    #: Its file's name, without the folder.
+    name: str = field(compare=False)
+    language: str = field(default="python", compare=False)
+
+    @property
+    def is_script(self) -> bool:
+        return not self.name.lower().endswith(".ipynb")
+
+    def place(self, cell: int, line: int = 1) -> str:
+        return f"line {line}" if self.is_script else f"cell {cell}"
+
+
+class Certainty(Enum):
+    STATED = "the student wrote that this is their answer"
+    SHOWN = "it is the one value in the notebook that fits the question"
+    UNSURE = "several values fit, or none"
+
+
+class Found(NamedTuple):
+    """What a notebook gives for one question. It does not depend on the key."""
+
+    #: The best candidate. Empty if there is none.
+    answer: Answer
+    certainty: Certainty
+    #: For people: where it stands, or the candidates.
+    note: str
+
+
+class Attachment(NamedTuple):
+    """The notebook that came with a sheet, or in place of one."""
+
+    #: None if it could not be used.
+    notebook: Notebook | None
+    #: By question, the answers that were taken from it and that the student has not confirmed.
+    found: Mapping[str, Found] = MappingProxyType({})
+    #: For the student: what could not be read, and why.
+    remarks: tuple[str, ...] = ()
+
+
 class Sheet(NamedTuple):
     """One submission, as typed."""
 
@@ -124,6 +188,11 @@ class Sheet(NamedTuple):
     variant: Variant | None = None
     #: The id that the sheet gave, where that is not the one by which the roster knows the student.
     typed_id: str = ""
+    attachment: Attachment | None = None
+
+    @property
+    def notebook(self) -> Notebook | None:
+        return self.attachment.notebook if self.attachment else None
 
 
 class Failure(NamedTuple):
@@ -176,6 +245,8 @@ class Mark:
     comment: str = ""
     #: The question type's own form of the answer, kept for diagnosis.
     reading: Any = None
+    #: For an answer from a notebook: where it stands, or the candidates. It does not depend on the key.
+    found: str = ""
 
 
 class Blame(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader import Assignment, GraderError, load_bank, read_roster
 from grader.bank.decisions import load_decisions
-from grader.runs.notebook import as_python
+from grader.notebooks.python import as_python
 from grader.submissions.times import parse_time
 
 ROOT = Path(__file__).parents[1]

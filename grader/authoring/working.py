@@ -14,7 +14,7 @@ from grader.key.build import KeyBuilder
 from grader.questions.tolerance import Tolerance
 from grader.records import Key
 from grader.runs.job import Purpose
-from grader.runs.syntax import assigned, parse
+from grader.syntax import assigned, parse
 
 #: Students will fill in a few more fields, but not many.
 MOST_VALUES = 4

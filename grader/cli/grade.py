@@ -45,12 +45,12 @@ def grade(
     gradebook: tuple[str, ...],
     **reading: Any,
 ) -> None:
-    """Grade sheets, tables, folders and zips of them."""
+    """Grade sheets, tables, notebooks, folders and zips of them."""
     pause_garbage_collection()
     from_server = bool(assignment.decisions.enrolled)
     heed_server(assignment)
     people = read_roster(roster, reading["encoding"]) if roster else None
-    batch = assignment.read(*submissions, **reading)
+    batch = assignment.read(*submissions, roster=people, **reading)
     for source, reason, _ in batch.failures:
         warn(f"Not graded: {source}: {reason}")
     # A server may hold no sheets, and yet have marks for work on paper.

@@ -148,14 +148,24 @@ class Assignment:
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
+        roster: Iterable[Person] | None = None,
     ) -> Batch:
-        """The sheets in these files, folders and zips.
+        """The sheets and notebooks in these files, folders and zips.
 
         :param encoding: That of text files, if not UTF-8, UTF-16 or Windows-1252.
         :param columns: The header of the column that holds a question, `student` or `submitted`.
         :param day_first: How to read 3/2/2027, if the file cannot tell.
+        :param roster: The class, if not the one that course.yaml names. It tells whose a notebook is.
         """
-        return SubmissionReader(self.bank, encoding=encoding, columns=columns, day_first=day_first).read(paths)
+        people = cache(lambda: self.roster(roster) or Roster([]))
+        reader = SubmissionReader(
+            self.bank,
+            encoding=encoding,
+            columns=columns,
+            day_first=day_first,
+            on_roster=lambda text: people().listed(text),
+        )
+        return reader.read(paths)
 
     def roster(self, listed: Iterable[Person] | None = None) -> Roster | None:
         """The class: those `listed`, or else the course's roster, under the ids that they are enrolled with."""

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.course.roster import Roster, loose_id, loose_name
+from grader.course.roster import Roster
 from grader.errors import GraderError
 from grader.records import Person
+from grader.submissions.people import loose_id, loose_name
 
 
 class Enrolment(NamedTuple):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from grader.course.roster import Match, Roster, loose_name
+from grader.course.roster import Match, Roster
 from grader.records import Hold, HoldKind, Person, Sheet
+from grader.submissions.people import loose_name
 
 
 class Owners:

@@ -4,19 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grader.questions.typed import visible
 from grader.records import Person, Sheet
-
-
-def loose_id(text: str) -> str:
-    """Without case, or the leading zeros that a spreadsheet drops."""
-    text = visible(text).casefold()
-    return (text.lstrip("0") or text) if text.isdigit() else text
-
-
-def loose_name(text: str) -> str:
-    """'Lee, Sam' and 'Sam Lee' are one name."""
-    return " ".join(sorted(re.findall(r"\w+", visible(text).casefold())))
+from grader.submissions.people import loose_id, loose_name
 
 
 def _as_canvas_files_it(name: str) -> str:
@@ -73,10 +62,14 @@ class Roster:
 
     def student(self, text: str) -> str:
         """The roster's id for one that staff or an LMS wrote."""
+        return self.listed(text) or text
+
+    def listed(self, text: str) -> str:
+        """The id of the one person whom a text names. Empty if there is none."""
         if text in self.people:
             return text
         found = self.with_id(text) or self.with_name(text) or self.with_canvas_id(text)
-        return found[0].student if len(found) == 1 else text
+        return found[0].student if len(found) == 1 else ""
 
 
 def _index(index: dict[str, list[Person]], person: Person, spellings: Iterable[str]) -> None:

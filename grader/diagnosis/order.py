@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from grader.runs.seen import watched
-from grader.runs.syntax import names_in, parse
+from grader.syntax import names_in, parse
 
 
 def places_in_script(script: str, expressions: Sequence[str]) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from grader.key.build import KeyBuilder
-from grader.runs.syntax import assigned, parse
+from grader.syntax import assigned, parse
 
 
 class _Assignment(NamedTuple):

@@ -17,8 +17,8 @@ from grader.key.data import DataFiles
 from grader.records import Variant
 from grader.runs.job import Purpose
 from grader.runs.mentions import find_mentions
-from grader.runs.syntax import assigned, called_name, parse
 from grader.runs.view import real_path
+from grader.syntax import assigned, called_name, parse
 
 #: Code that cannot be parsed is taken to write a file if it has one of these.
 _WRITES = re.compile(

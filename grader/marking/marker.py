@@ -1,6 +1,7 @@
 """Answers to marks, and marks to a score."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache, partial
 from operator import call
 from typing import Any
@@ -10,7 +11,7 @@ from grader.errors import Unreadable
 from grader.questions import AnyQuestion
 from grader.questions.base import as_text, is_blank
 from grader.questions.typed import without_grouping_points
-from grader.records import Answer, Key, Mark, Points, Result, Sheet, Status, exact
+from grader.records import Answer, Certainty, Found, Key, Mark, Points, Result, Sheet, Status, exact
 
 MAX_ANSWER_LENGTH = 50_000
 #: How many distinct answers or sheets a cache holds. It is bounded for a server's sake.
@@ -46,13 +47,26 @@ class Reader:
             decimal_comma: [lru_cache(REMEMBERED)(partial(self._mark, each, decimal_comma)) for each in bank.questions]
             for decimal_comma in (False, True)
         }
+        self._as_found = lru_cache(REMEMBERED)(self._mark_as_found)
 
     def _mark(self, question: AnyQuestion, decimal_comma: bool, answer: Answer) -> Mark:
         return read(question, answer, decimal_comma)[0]
 
     def marks(self, sheet: Sheet) -> tuple[Mark, ...]:
         answers = map(sheet.answers.get, self._ids, self._blanks)
-        return tuple(map(call, self._mark_each[sheet.decimal_comma], answers))
+        marks = tuple(map(call, self._mark_each[sheet.decimal_comma], answers))
+        if sheet.attachment and (found := sheet.attachment.found):
+            pairs = zip(self._ids, marks, strict=True)
+            return tuple(self._as_found(name, mark, found[name]) if name in found else mark for name, mark in pairs)
+        return marks
+
+    def _mark_as_found(self, name: str, mark: Mark, found: Found) -> Mark:
+        """A value that we picked out of a notebook may be the wrong one, so only a person can make it cost a point."""
+        if found.certainty is Certainty.UNSURE:
+            return Mark(mark.text, "needs_review", read_as=mark.read_as, found=found.note)
+        if found.certainty is Certainty.SHOWN and mark.status in FAULTY and self.bank.by_id[name].points:
+            return replace(mark, status="needs_review", points=0, feedback=(), found=found.note)
+        return replace(mark, found=found.note)
 
     def __call__(self, sheet: Sheet) -> Result:
         return Result(sheet.student, sheet, Key({}), self._by_id(self.marks(sheet)), 0, self.max_score)
@@ -102,6 +116,11 @@ class Marker(Reader):
             question.feedback(reading),
             reading=reading,
         )
+
+
+def is_off(mark: Mark) -> bool:
+    """Whether it was read and is not right, even if staff have yet to confirm that it is the student's answer."""
+    return mark.status != "correct" and mark.reading is not None
 
 
 def total(marks: Iterable[Mark]) -> Points:

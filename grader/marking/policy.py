@@ -122,6 +122,8 @@ class Policy:
             and any(marks[name].comment or marks[name].status in FAULTY for name in self._graded)
         ):
             holds.append(Hold(HoldKind.SEARCH, "may get credit for a mistake, once the search for causes has seen it"))
+        if sheet.attachment:
+            notes += sheet.attachment.remarks
         if not sheet.answers.keys() <= marks.keys():
             self._note_stray_answers(sheet, marks, notes, holds)
         if sheet.variant is not None and sheet.variant != result.key.variant:

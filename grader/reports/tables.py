@@ -39,8 +39,8 @@ def _diagnosis(diagnosis: Diagnosis) -> dict[str, object]:
 
 def _answer(mark: Mark) -> dict[str, object]:
     record: dict[str, object] = {"text": mark.text, "status": mark.status, "points": rounded(mark.points)}
-    if mark.problem or mark.slip or mark.comment:
-        notes = {"problem": mark.problem, "slip": mark.slip, "comment": mark.comment}
+    if mark.problem or mark.slip or mark.comment or mark.found:
+        notes = {"problem": mark.problem, "slip": mark.slip, "comment": mark.comment, "found": mark.found}
         record |= {name: note for name, note in notes.items() if note}
     return record
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from math import inf
 
 from grader.runs import known_calls as known
-from grader.runs.syntax import HOOKS, assigned, called_name, names_in
+from grader.runs.syntax import HOOKS
+from grader.syntax import assigned, called_name, names_in
 
 #: Stands for any object of which nothing is known, such as an iterator or a file. Even reading one may change it.
 UNKNOWN = "<unknown>"

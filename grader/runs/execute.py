@@ -22,8 +22,8 @@ from grader.errors import GraderError
 from grader.runs.job import Failure, Job, Run, failed
 from grader.runs.libraries import installed
 from grader.runs.supervise import can_fork, kill_family
-from grader.runs.syntax import parse
 from grader.runs.workspace import Workspace, remove
+from grader.syntax import parse
 
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from grader.bank import Bank
 from grader.errors import FieldError, GraderError
 from grader.files import read_text, shown
+from grader.notebooks.cells import read_cells
 from grader.runs.edits import apply, locate
-from grader.runs.notebook import CELL_BREAK, Cell, read_notebook
+from grader.runs.notebook import CELL_BREAK, Cell, as_script
 
 
 class Reference(NamedTuple):
@@ -43,7 +44,7 @@ def load_reference(bank: Bank, path: Path) -> Reference:
     text = read_text(path, bank.where("reference"))
     reference = Reference(path, source=text, original=text, cells=[], skipped=[])
     if path.suffix.lower() == ".ipynb":
-        notebook = read_notebook(path, text)
+        notebook = as_script(read_cells(shown(path), text))
         reference = Reference(path, notebook.source, notebook.source, notebook.cells, notebook.skipped)
     try:
         source = apply([reference.source], locate(bank.edits, [reference.source]))[0]

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 import xxhash
 
 from grader.files import write_whole
-from grader.runs.syntax import called_name
+from grader.syntax import called_name
 
 _WRAPPER = "__remembered__"
 _WORTH_REMEMBERING = re.compile(

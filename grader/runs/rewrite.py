@@ -10,7 +10,8 @@ from grader.runs.job import Job, Misfit
 from grader.runs.mentions import with_slashes
 from grader.runs.notebook import act_like_jupyter
 from grader.runs.seen import record_watched
-from grader.runs.syntax import HOOKS, assigned, names_in, parse, statement_at
+from grader.runs.syntax import HOOKS, statement_at
+from grader.syntax import assigned, names_in, parse
 
 
 def rewrite(job: Job, edited: list[str], private: Callable[[str], str]) -> tuple[ast.Module, list[str]]:

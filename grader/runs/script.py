@@ -30,10 +30,10 @@ from grader.runs.job import Failure, Job, Misfit, Purpose, Run
 from grader.runs.remember import remember_calls
 from grader.runs.rewrite import rewrite
 from grader.runs.slicing import keep_needed
-from grader.runs.syntax import names_in
 from grader.runs.trace import Trace, Tracer
 from grader.runs.values import plain_value
 from grader.runs.workspace import Workspace
+from grader.syntax import names_in
 
 #: Far enough that the year, the month, the day, the weekday and the time of day all differ.
 _CLOCK_SHIFT_SECONDS = ((400 * 24 + 7) * 60 + 11) * 60 + 13

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from grader.runs.edits import follow
 from grader.runs.job import Job
-from grader.runs.syntax import HOOKS, Offsets, assigned, hook_call, parse, statement_at
+from grader.runs.syntax import HOOKS, hook_call, statement_at
+from grader.syntax import Offsets, assigned, parse
 
 
 def watched(expression: str) -> list[str]:

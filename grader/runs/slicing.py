@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from grader.runs.effects import Analysis, recording
 from grader.runs.seen import watched
-from grader.runs.syntax import parse
+from grader.syntax import parse
 
 #: With these, a script reaches its variables, or what it has printed, without naming them.
 _INTROSPECTION = {

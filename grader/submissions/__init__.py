@@ -1,17 +1,17 @@
 """Files to sheets."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from grader.bank import Bank
 from grader.errors import GraderError
 from grader.files import decode
-from grader.records import Batch, Failure, Sheet
+from grader.records import Batch, Failure, Notebook, Sheet
 from grader.submissions.columns import ColumnMatcher
 from grader.submissions.grid import TABLES, read_grids
-from grader.submissions.limits import MAX_SHEET_BYTES, MAX_TABLE_BYTES, ZIP_ERRORS, check_size
+from grader.submissions.limits import MAX_NOTEBOOK_BYTES, MAX_SHEET_BYTES, MAX_TABLE_BYTES, ZIP_ERRORS, check_size
 from grader.submissions.people import read_roster
 from grader.submissions.sheets import parse_sheet, to_sheet
 from grader.submissions.sources import SubmittedFile, find_files
@@ -20,6 +20,7 @@ from grader.submissions.tables import read_table
 __all__ = ["SubmissionReader", "read_roster"]
 
 SHEETS = (".yaml", ".yml", ".json")
+NOTEBOOKS = (".ipynb", ".py")
 
 
 class SubmissionReader:
@@ -30,7 +31,10 @@ class SubmissionReader:
         encoding: str | None = None,
         columns: Mapping[str, str] | None = None,
         day_first: bool | None = None,
+        on_roster: Callable[[str], str] = lambda _: "",
     ) -> None:
+        """`on_roster` gives the id of the student whom a text names, or nothing. By it, notebooks find their owners."""
+        self._on_roster = on_roster
         self._bank, self._encoding, self._columns, self._day_first = bank, encoding, columns or {}, day_first
 
     @cached_property
@@ -44,6 +48,7 @@ class SubmissionReader:
         """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
+        notebooks: list[tuple[SubmittedFile, Notebook | GraderError]] = []
         # For each student whom an LMS names: who it says they are, beside each sheet in their files.
         owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
         for path in dict.fromkeys(Path(each).absolute() for each in paths):
@@ -52,6 +57,9 @@ class SubmissionReader:
                     batch.failures.append(source)
                     continue
                 source = source._replace(owner=owner or source.owner)
+                if source.name.lower().endswith(NOTEBOOKS):
+                    notebooks.append((source, self._notebook(source)))
+                    continue
                 try:
                     found = self._read(source)
                 except GraderError as error:
@@ -73,23 +81,36 @@ class SubmissionReader:
                 batch.failures.extend(Failure(str(sheet.source), reason, student) for _, sheet in pairs)
             else:
                 batch.sheets.extend(_owned(sheet, lms) for lms, sheet in pairs)
-        # A notebook or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
+        if notebooks:
+            from grader.submissions.joining import HandedIn, Joiner
+
+            Joiner(self._bank, batch, self._on_roster).join([HandedIn(*each) for each in notebooks])
+        # A report or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
         answered = {sheet.student for sheet in batch.sheets} if attachments else set()
         batch.failures.extend(each for each in attachments if each.student not in answered)
         if ignored := sum(each.student in answered for each in attachments):
             batch.notes.append(f"{ignored} file(s) that students attached beside their answers were not read.")
         return batch
 
+    def _notebook(self, source: SubmittedFile) -> Notebook | GraderError:
+        from grader.submissions.notebook import read_notebook
+
+        try:
+            check_size(source.name, source.size, MAX_NOTEBOOK_BYTES)
+            return read_notebook(source.name, _content(source))
+        except GraderError as error:
+            # Its traceback would keep the file's content in memory.
+            return GraderError(error.message, error.where)
+
     def _read(self, source: SubmittedFile) -> Batch:
         name, owner = source.name, source.owner
         if not name.lower().endswith((*SHEETS, *TABLES, ".txt")):
-            raise GraderError("Answers are read from YAML, JSON, CSV, TSV and spreadsheet files only.", name)
+            raise GraderError(
+                "Answers are read from YAML, JSON, CSV, TSV, spreadsheets, notebooks and scripts only.", name
+            )
         is_sheet = name.lower().endswith(SHEETS)
         check_size(name, source.size, MAX_SHEET_BYTES if is_sheet or owner else MAX_TABLE_BYTES)
-        try:
-            content = source.read()
-        except ZIP_ERRORS as error:
-            raise GraderError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.", name) from None
+        content = _content(source)
         student = owner.student if owner else ""
         if name.lower().endswith(".txt") and source.size <= MAX_SHEET_BYTES:
             is_sheet = bool(re.search(r'(?i)\banswers"?\s*:', decode(content, self._encoding)))
@@ -100,6 +121,13 @@ class SubmissionReader:
         for grid in read_grids(name, content, self._matcher.fit, self._encoding):
             _extend(found, read_table(grid, self._bank, self._matcher, self._day_first, student))
         return found
+
+
+def _content(source: SubmittedFile) -> bytes:
+    try:
+        return source.read()
+    except ZIP_ERRORS as error:
+        raise GraderError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.", source.name) from None
 
 
 def _extend(batch: Batch, more: Batch) -> None:

@@ -7,6 +7,10 @@ from grader.errors import GraderError
 
 MB = 1_000_000
 MAX_SHEET_BYTES = 1 * MB
+MAX_NOTEBOOK_BYTES = 50 * MB
+#: Of the code and the Markdown in a notebook, less the pictures that were pasted into it.
+MAX_NOTEBOOK_TEXT = 1 * MB
+MAX_NOTEBOOK_CELLS = 5000
 MAX_TABLE_BYTES = 200 * MB
 MAX_UNPACKED_WORKBOOK_BYTES = 500 * MB
 MAX_UNPACKED_BYTES = 2000 * MB

@@ -163,3 +163,14 @@ def read_roster(path: str | Path, encoding: str | None = None) -> list[Person]:
     if not people:
         raise GraderError("The roster lists nobody.", name)
     return list(people.values())
+
+
+def loose_id(text: str) -> str:
+    """Without case, or the leading zeros that a spreadsheet drops."""
+    text = visible(text).casefold()
+    return (text.lstrip("0") or text) if text.isdigit() else text
+
+
+def loose_name(text: str) -> str:
+    """'Lee, Sam' and 'Sam Lee' are one name."""
+    return " ".join(sorted(re.findall(r"\w+", visible(text).casefold())))

@@ -26,6 +26,8 @@ class SubmittedFile(NamedTuple):
     read: Callable[[], bytes]
     #: A sheet without answers: who the LMS says handed the file in.
     owner: Sheet | None = None
+    #: How many folders down it lies in the folder or the zip that the TA named.
+    depth: int = 0
 
 
 def find_files(path: Path) -> Iterator[SubmittedFile | Failure]:
@@ -47,7 +49,7 @@ def _file(path: Path, inner: str) -> Iterator[SubmittedFile | Failure]:
         if path.suffix.lower() != ".zip" or owner:
             size = path.stat().st_size
             yield (
-                SubmittedFile(name, size, path.read_bytes, owner)
+                SubmittedFile(name, size, path.read_bytes, owner, inner.count("/"))
                 if path.is_file()
                 else Failure(name, "It is not a file.")
             )
@@ -58,7 +60,11 @@ def _file(path: Path, inner: str) -> Iterator[SubmittedFile | Failure]:
                 inner = member.filename.replace("\\", "/")
                 if not member.is_dir() and not _CLUTTER.search(inner):
                     yield SubmittedFile(
-                        f"{name}/{inner}", member.file_size, partial(archive.read, member), _owner(inner)
+                        f"{name}/{inner}",
+                        member.file_size,
+                        partial(archive.read, member),
+                        _owner(inner),
+                        inner.count("/"),
                     )
     except GraderError as error:
         yield Failure(error.where, error.message)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from grader.diagnosis.library.learning import arguments, fits
 from grader.diagnosis.library.script import Script, per_script
-from grader.runs.syntax import assigned
 from grader.runs.trace import Fact
+from grader.syntax import assigned
 
 #: Fewer rows than this are not a data set.
 _LEAST_ROWS = 20

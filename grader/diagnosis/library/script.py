@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from grader.runs.edits import Splice
-from grader.runs.syntax import Offsets, assigned, called_name, parse
 from grader.runs.trace import Fact, Trace, place_of
+from grader.syntax import Offsets, assigned, called_name, parse
 
 Node = ast.expr | ast.stmt | ast.keyword
 T = TypeVar("T", bound=ast.AST)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from grader.runs.edits import Splice
-from grader.runs.syntax import Offsets, assigned, parse
+from grader.syntax import Offsets, assigned, parse
 
 _OTHER_WAY_ON_TIES = {ast.Gt: ">=", ast.GtE: ">", ast.Lt: "<=", ast.LtE: "<"}
 

@@ -14,7 +14,7 @@ from grader.diagnosis.library.parts import (
 )
 from grader.diagnosis.library.patterns import other_names, skipped_calls
 from grader.diagnosis.library.script import Script
-from grader.runs.syntax import parse
+from grader.syntax import parse
 
 #: Factors that convert a unit, and offsets between temperature scales.
 _UNIT_FACTORS = (10, 60, 100, 1000, 1024, 3600, 1e6, 1e9, 0.01, 0.001, 1e-6, 1e-9, 12, 24, 365, 2.54, 4.184, 3.6)

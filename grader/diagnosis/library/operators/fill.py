@@ -11,7 +11,7 @@ from grader.diagnosis.library.parts import (
 )
 from grader.diagnosis.library.patterns import other_keywords, other_names, skipped_calls
 from grader.diagnosis.library.script import Script
-from grader.runs.syntax import names_in
+from grader.syntax import names_in
 
 _READERS = ("read_csv", "read_excel", "read_parquet", "read_json")
 _STATISTICS = ("mean", "median", "mode")

@@ -10,7 +10,7 @@ from grader.diagnosis.library.patterns import other_keywords, other_names, skipp
 from grader.diagnosis.library.script import Script, keyword
 from grader.diagnosis.library.ties import last_among_equals
 from grader.runs.edits import Splice
-from grader.runs.syntax import assigned, names_in
+from grader.syntax import assigned, names_in
 
 _ROUNDING = ("round", "around")
 _SEARCHES = ("max", "min", "idxmax", "idxmin", "argmax", "argmin", "sorted", "sort_values", "nlargest", "nsmallest")

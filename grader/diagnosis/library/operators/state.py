@@ -18,7 +18,7 @@ from grader.diagnosis.library.parts import (
 )
 from grader.diagnosis.library.script import Script, parameters
 from grader.runs.edits import Splice
-from grader.runs.syntax import assigned, names_in
+from grader.syntax import assigned, names_in
 
 
 def _is_empty(node: ast.expr) -> bool:

@@ -1,0 +1,103 @@
+"""The values in an output's text, each with the words that label it there."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+NUMBER = re.compile(
+    r"(?<![\w.])(?<!\w-)-?(?:\d{1,3}(?:,\d{3})+(?=\.\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?%?(?![\w]|\.\d|-\w)"
+)
+_WRAPPED = re.compile(r"\b(?:np|numpy)\.(?:u?int\d*|float\d*|str_)\(([^()]*)\)")
+_PANDAS_FOOTER = re.compile(r"(?:Name|dtype|Length|Freq): .*|\[\d+ rows x \d+ columns\]")
+_MAPPING_ITEM = re.compile(r"(?:^|[{,])\s*('[^']{0,80}'|\([^()]{0,160}\)|[-\d.e]{1,30}): *([-\d.e]{1,30})(?=\s*[,}]|$)")
+_PAIR = re.compile(r"\(('[^']{0,80}'|[-\d.e]{1,30}), *([-\d.e]{1,30})\)")
+_LIST = re.compile(r"\[((?:\s*'?[-\d.e]{1,30}'?\s*,?){3,60}+)\]")
+_LONGEST_LINE = 1000
+
+
+class Printed(NamedTuple):
+    #: A number, as it was printed.
+    text: str
+    #: The words just before it, or its column's header.
+    label: str
+    #: What says which of several it is: the rest of its line, its row's name, or its key.
+    row: str
+    #: How many numbers follow it on its line.
+    followed_by: int = 0
+    #: Its index, if it is an item of a list.
+    item: int | None = None
+
+
+def plain_lines(text: str) -> list[str]:
+    """Without NumPy's wrappers and pandas' footers. A list or a mapping that was wrapped is one line again."""
+    text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", text))
+    lines = (line.rpartition("\r")[2].rstrip()[:_LONGEST_LINE] for line in text.split("\n"))
+    return [line for line in lines if not _PANDAS_FOOTER.fullmatch(line)]
+
+
+def printed_values(lines: list[str]) -> Iterator[list[Printed]]:
+    """Those of each line."""
+    header: list[str] = []
+    above = ""
+    for line in lines:
+        numbers = list(NUMBER.finditer(line))
+        fields = line.removesuffix("\\").replace("|", " ").split()
+        if not numbers:
+            yield []
+            if any(map(str.isalpha, line)):
+                header, above = _columns(line) or header, line
+            elif not fields:
+                header, above = [], ""
+        elif in_container := list(_in_container(line)):
+            yield in_container
+        elif header and len(fields) - len(header) in (0, 1) and not any(mark in line for mark in ":="):
+            yield list(_in_row(fields, header))
+        else:
+            yield list(_in_sentence(line, numbers, above))
+            # A line such as "seed 3" says whose the values under it are.
+            if len(numbers) == 1 and len(numbers[0][0]) <= 5 and _is_title(line, numbers[0]):
+                above = line
+
+
+def _columns(line: str) -> list[str]:
+    """The headers of a table, if the line looks like them."""
+    names = re.split(r"\s{2,}|\s*[|\t]\s*", line.removesuffix("\\").strip(" |"))
+    return names if len(names) > 1 or line.startswith("  ") else []
+
+
+def _is_title(line: str, number: re.Match[str]) -> bool:
+    return "." not in number[0] or "=" in line
+
+
+def _in_container(line: str) -> Iterator[Printed]:
+    items = _MAPPING_ITEM.findall(line) if "{" in line else _PAIR.findall(line) if "[(" in line else []
+    lead = re.split(r"[{\[]", line, maxsplit=1)[0]
+    if items:
+        yield from (Printed(value, lead, key) for key, value in items if NUMBER.fullmatch(value))
+    elif listed := _LIST.search(line):
+        for index, number in enumerate(NUMBER.findall(listed[1])):
+            yield Printed(number, lead, "", item=index)
+
+
+def _in_row(fields: list[str], header: list[str]) -> Iterator[Printed]:
+    names, cells = fields[: len(fields) - len(header)], fields[len(fields) - len(header) :]
+    # An index that only counts the rows says nothing, if a column says more.
+    if len(cells) > 1 and all(map(str.isdigit, names)):
+        names = []
+    for column, (name, cell) in enumerate(zip(header, cells, strict=True)):
+        if NUMBER.fullmatch(cell):
+            words_before = [each for each in cells[:column] if not NUMBER.fullmatch(each)]
+            row = names + words_before or [f"{header[0]} {cells[0]}"] * (column > 0)
+            yield Printed(cell, name, " ".join(row))
+
+
+def _in_sentence(line: str, numbers: list[re.Match[str]], above: str) -> Iterator[Printed]:
+    start = 0
+    for place, number in enumerate(numbers):
+        before, after = line[: number.start()], line[number.end() :]
+        label = line[start : number.start()]
+        if place and not any(map(str.isalpha, label)):
+            label = before
+        row = f"{before} {after}" if len(numbers) > 1 or not NUMBER.search(above) else f"{above} {before} {after}"
+        yield Printed(number[0], label, row, followed_by=len(numbers) - place - 1)
+        start = number.end()

@@ -1,0 +1,81 @@
+"""Text and code as sets of terms, so that `val_acc`, "Validation accuracy" and `accuracy_score(y_val, ...)` meet."""
+
+import re
+from functools import lru_cache
+
+from grader.notebooks.printed import NUMBER
+
+Terms = frozenset[str]
+
+
+def _listed(words: str) -> Terms:
+    return frozenset(words.split())
+
+
+_PHRASES = {
+    r"root[ _]mean[ _]squared?[ _]error": "rmse",
+    r"mean[ _]squared?[ _]error": "mse",
+    r"mean[ _]absolute[ _]error": "mae",
+    r"standard[ _]dev\w*|std\.? ?dev\w*|±|\+-|\+/-": "std",
+    r"mutual[ _]inf\w*": "mi",
+    r"r\^?2|r²|r[ _-]?squared": "rsquared",
+    r"f[ _-]?1": "fone",
+    r"p[ _-]?val(?:ue)?": "pvalue",
+    r"full[ _]train|train[ _]full|train[ _]?\+[ _]?val\w*": "pool",
+    r"w/o": "without",
+    r"w_?0": "intercept",
+}
+_PHRASE = re.compile("|".join(f"((?<![a-z])(?:{pattern})(?![a-z0-9]))" for pattern in _PHRASES))
+_SYNONYMS = {
+    "accuracy": "acc accu accuracies",
+    "auc": "roc auroc",
+    "correlation": "corr correlated corrcoef cor",
+    "difference": "diff delta differences",
+    "mean": "average avg",
+    "median": "quantile percentile",
+    "std": "stdev sd deviation",
+    "threshold": "thr thresh",
+    "intercept": "bias",
+    "coefficient": "coef coeff",
+    "count": "len shape size nunique",
+    "train": "training trn tr",
+    "validation": "val valid",
+    "test": "testing",
+    "without": "wo excluding excluded dropping dropped removed removing",
+    "fill": "filled filling fillna imputation imputed",
+    "best": "optimal optimum",
+    "highest": "max maximum maximal biggest largest greatest most top strongest",
+    "lowest": "min minimum minimal smallest least",
+    "0": "zero zeroes",
+}
+_CANONICAL = {word: term for term, words in _SYNONYMS.items() for word in words.split()}
+_FILLERS = _listed(
+    "a an and are as at be by do does did for from get give gives has have how in is it its of on or that the this to "
+    "was we what which with you your computed value np pd round print float self df"
+)
+#: What a number is a measure of.
+METRICS = _listed("accuracy auc correlation fone loss mae mi mse precision pvalue recall rmse rsquared")
+#: With one of these, a number is not the metric itself, whichever metric is named beside it.
+DERIVED = _listed("coefficient count difference intercept median std threshold variance")
+SUPERLATIVES = frozenset(["best", "highest", "lowest", "better"])
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> Terms:
+    """Words lose their case and their plural, and numbers their spelling: 1e-3 is 0.001."""
+    found = {number_term(each) for each in NUMBER.findall(text)}
+    replacements = list(_PHRASES.values())
+    words = _PHRASE.sub(lambda match: f" {replacements[(match.lastindex or 1) - 1]} ", NUMBER.sub(" ", text).casefold())
+    for word in re.findall(r"[^\W\d_]+|(?<=_)\d+(?!\d)", words):
+        singular = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
+        if word not in _FILLERS:
+            found.add(_CANONICAL.get(word) or _CANONICAL.get(singular, singular))
+    return frozenset(found - _FILLERS)
+
+
+def number_term(number: str) -> str:
+    return f"{float(number.rstrip('%').replace(',', '')):g}"
+
+
+def is_number(term: str) -> bool:
+    return term[-1].isdigit()

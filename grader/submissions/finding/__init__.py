@@ -1,0 +1,41 @@
+"""Finding a bank's answers in a student's notebook.
+
+The key has no part in it. Otherwise printing many numbers would earn points, and a filled-in form would leak it.
+"""
+
+from grader.bank import Bank
+from grader.questions.base import as_text
+from grader.records import Certainty, Found, Notebook
+from grader.submissions.finding.asked import asked_in
+from grader.submissions.finding.fitting import fitting_numbers
+from grader.submissions.finding.reading import Candidate, Reading
+from grader.submissions.finding.stated import shown_options, stated
+
+_MOST_CANDIDATES = 4
+
+
+class Finder:
+    def __init__(self, bank: Bank) -> None:
+        self._asked = asked_in(bank)
+
+    def __call__(self, notebook: Notebook) -> dict[str, Found]:
+        """By question, in the bank's order. One for which the notebook has no candidate is left out."""
+        reading, found = Reading(notebook, self._asked), {}
+        for asked in self._asked:
+            for search in (stated, shown_options, fitting_numbers):
+                if candidates := search(asked, reading):
+                    found[asked.question.id] = _decide(candidates, notebook)
+                    break
+        return found
+
+
+def _decide(candidates: list[Candidate], notebook: Notebook) -> Found:
+    """`candidates` are in order, the best first."""
+    distinct: dict[str, Candidate] = {}
+    for each in candidates:
+        distinct.setdefault(as_text(each.answer), each)
+    best = candidates[0]
+    if len(distinct) == 1 and best.certainty is not Certainty.UNSURE:
+        return Found(best.answer, best.certainty, f"Taken from {notebook.place(*best.place)} of the notebook.")
+    listed = [f"{text:.60} ({notebook.place(*each.place)})" for text, each in distinct.items()][:_MOST_CANDIDATES]
+    return Found(best.answer, Certainty.UNSURE, f"The notebook does not say clearly. It shows {' or '.join(listed)}.")

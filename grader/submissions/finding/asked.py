@@ -1,0 +1,76 @@
+"""What to look for in a notebook, for each of a bank's questions."""
+
+import re
+from dataclasses import dataclass, field
+
+from grader.bank import Bank
+from grader.notebooks.terms import DERIVED, METRICS, SUPERLATIVES, Terms, terms
+from grader.questions import AnyQuestion
+from grader.questions.options import OptionsQuestion
+
+_MENTIONED_NUMBER = re.compile(r"(?i)^\W*(?:q|question|exercise|problem|task) ?(\d+[a-z]?)\b")
+_NUMBERED_ID = re.compile(r"(?i)(?:q|question|ex|exercise|problem|task)[_-]?0?(\d+[a-z]?)(?:[_-].*)?")
+_INSTRUCTIONS = re.compile(r"(?i)\d+ (?:decimal|significant|digit)\w*(?: (?:places?|figures?|digits?))?|\{\{.*?\}\}")
+_SUBSCRIPT = re.compile(r"\[([^\[\]]*)\]")
+
+
+@dataclass(eq=False)
+class Asked:
+    question: AnyQuestion
+    #: The number that it has in a notebook, if that can be told.
+    label: str
+    terms: Terms
+    #: The terms that say which of a series of values it is, such as a column's name or a setting. All must be shown.
+    keys: Terms
+    #: The other questions about the same measure, which its value must be told from.
+    siblings: "list[Asked]" = field(default_factory=list)
+
+    @property
+    def metrics(self) -> Terms:
+        return self.terms & METRICS
+
+    @property
+    def derived(self) -> Terms:
+        return (self.terms - self.keys) & DERIVED
+
+    @property
+    def takes_a_number(self) -> bool:
+        """Whether a measured number answers it. "Which C is best?" has numbers for options, but is a choice."""
+        if isinstance(self.question, OptionsQuestion):
+            is_selection = self.terms & SUPERLATIVES and not self.derived and not self.question.closest
+            return self.question.type == "choice" and bool(self.question.numbers) and not is_selection
+        return self.question.type == "number"
+
+
+def asked_in(bank: Bank) -> list[Asked]:
+    graded = [question.id for question in bank.questions if question.points]
+    labels = {question.id: _own_label(question) for question in bank.questions}
+    if not any(labels[name] for name in graded):
+        # A notebook numbers the questions that earn points, and not the working in between.
+        labels |= {name: str(number) for number, name in enumerate(graded, 1)}
+    all_asked = [_asked(question, labels[question.id]) for question in bank.questions]
+    for one in all_asked:
+        one.siblings = [other for other in all_asked if _are_siblings(one, other)]
+    return all_asked
+
+
+def _own_label(question: AnyQuestion) -> str:
+    match = _MENTIONED_NUMBER.match(question.prompt) or _NUMBERED_ID.fullmatch(question.id)
+    return match[1].lower() if match else ""
+
+
+def _asked(question: AnyQuestion, label: str) -> Asked:
+    # A long prompt describes the whole task, and ends with what it asks for.
+    sentences = re.split(r"(?<=[.?!])\s+", _MENTIONED_NUMBER.sub("", question.prompt).strip())
+    sentence = next((each for each in reversed(sentences) if each.endswith("?")), sentences[0])
+    in_prompt = terms(_INSTRUCTIONS.sub(" ", sentence))
+    subscripts = map(terms, _SUBSCRIPT.findall(question.value or ""))
+    keys = frozenset(term for each in subscripts if each <= in_prompt for term in each)
+    return Asked(question, label, in_prompt, keys)
+
+
+def _are_siblings(one: Asked, other: Asked) -> bool:
+    is_same_value = one is other or (one.question.value and one.question.value == other.question.value)
+    is_elsewhere = one.label and other.label and one.label != other.label
+    is_same_measure = (one.metrics, one.derived) == (other.metrics, other.derived)
+    return other.takes_a_number and is_same_measure and not is_same_value and not is_elsewhere
