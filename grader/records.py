@@ -1,6 +1,6 @@
 """Plain data that passes between the stages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
@@ -129,7 +129,8 @@ class Notebook:
 
     #: Of the cells.
     digest: str
-    cells: tuple[NotebookCell, ...] = field(compare=False, repr=False)
+    #: Those of a notebook that the server holds are loaded when they are read.
+    cells: Sequence[NotebookCell] = field(compare=False, repr=False)
     #: Its file's name, without the folder.
     name: str = field(compare=False)
     language: str = field(default="python", compare=False)
