@@ -1,0 +1,1 @@
+"""`grader new`: a draft bank from a solution as it stands. `drafting.py` has the steps in order."""
