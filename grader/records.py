@@ -250,12 +250,24 @@ class Mark:
     found: str = ""
 
 
+class Sighting(NamedTuple):
+    """Where a deviation shows in a student's own code."""
+
+    #: Such as "cell 14". Empty if the sign is that something is nowhere.
+    place: str
+    #: Their code, as plain text.
+    code: str
+    #: Markdown that follows the code, such as "has no `solver=`". It holds no value of the reference.
+    remark: str
+
+
 class Blame(NamedTuple):
     """One deviation's part in a diagnosis."""
 
     deviation: Deviation
     #: The questions that it touched.
     questions: tuple[str, ...]
+    sighting: Sighting | None = None
 
 
 class Diagnosis(NamedTuple):

@@ -1,11 +1,12 @@
 """One sheet's evidence, with the cost of each answer in each state."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, log
 
 from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.evidence import Evidence
+from grader.records import Sighting
 
 #: A wrong number that the sheet has given before comes again this often, whatever produced it.
 REPEATS = 0.5
@@ -20,10 +21,14 @@ EDITS_FOR_EVEN_ODDS = 5
 class Causes:
     """A catalogue's causes by their indexes in it, which is how scoring knows them."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, sightings: Mapping[str, Sighting] | None = None) -> None:
+        """`sightings` are those in one student's notebook, by label. None if there is no notebook."""
         self.catalogue = catalogue
+        by_label = catalogue.surprise if sightings is None else catalogue.surprise_given(sightings)
+        #: For each single cause, where it shows in the student's code.
+        self.sightings = [(sightings or {}).get(label) for label in catalogue.singles]
         self.index = {frozenset(cause.mistakes): index for index, cause in enumerate(catalogue.causes)}
-        self.surprise = [sum(catalogue.surprise[label] for label in cause.mistakes) for cause in catalogue.causes]
+        self.surprise = [sum(by_label[label] for label in cause.mistakes) for cause in catalogue.causes]
         alone = {label: self.index[frozenset([label])] for label in catalogue.singles}
         #: For each cause, the single causes that it is made of. One whose run failed is -1.
         self.members = [tuple(sorted(alone.get(label, -1) for label in cause.mistakes)) for cause in catalogue.causes]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.bank import Bank
 from grader.key.build import passes
-from grader.records import Cause, Deviation, Key, Value
+from grader.records import Cause, Deviation, Key, Sighting, Value
 
 #: On the scale of the library's rates. An instructor knows their homework better than the library does.
 LISTED_WEIGHT, COMMON_WEIGHT = 96, 384
@@ -19,6 +19,10 @@ GREATEST_SHARE = 0.15
 #: but for the first, who may be the very one whose sheet is being judged.
 WEIGHT_PER_CLASSMATE = 48
 MOST_CLASSMATES = 8
+#: A deviation that shows in a student's code is this much more probably there than not.
+SIGHTED_ODDS = 3
+#: One that does not show there is this share as probable as it was. Spotters miss about so many.
+UNSIGHTED_SHARE = 0.2
 #: So many built-in mistakes add about 2 KB to a compressed page.
 CARRIED_BUILT_IN = 12
 
@@ -33,6 +37,8 @@ class Catalogue:
     order: tuple[str, ...]
     #: By label, how many students of the class probably made that deviation.
     classmates: Mapping[str, int] = field(default_factory=dict)
+    #: For each of the class's notebooks, by its digest, what its code shows of the deviations, by label.
+    sightings: Mapping[str, Mapping[str, Sighting]] = field(default_factory=dict)
 
     @cached_property
     def singles(self) -> dict[str, Cause]:
@@ -47,6 +53,18 @@ class Catalogue:
         }
         total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT, max(weights.values(), default=0) / GREATEST_SHARE)
         return {label: math.log(total / weight) for label, weight in weights.items()}
+
+    def surprise_given(self, sightings: Mapping[str, Sighting]) -> dict[str, float]:
+        """`surprise`, for a student whose code shows these deviations and no others."""
+        surprise = {label: each - math.log(UNSIGHTED_SHARE) for label, each in self.surprise.items()}
+        # One sign may speak for several edits by the same operator, which then share its weight.
+        totals: dict[str, float] = {}
+        for deviation in map(self.deviations.__getitem__, sightings):
+            totals[deviation.id] = totals.get(deviation.id, 0) + deviation.weight
+        for label in sightings:
+            deviation = self.deviations[label]
+            surprise[label] = -math.log(SIGHTED_ODDS * deviation.weight / totals[deviation.id])
+        return surprise
 
     def likeliest(self, bank: Bank, key: Key) -> dict[str, Cause]:
         """For a page or an LMS, which see one answer at a time: the bank's mistakes, and a few built-in ones."""

@@ -11,8 +11,8 @@ from grader.diagnosis.scope import SOMETHING_ELSE, Paths
 #: To be blamed, a cause must hit so many wrong answers exactly for each one that it would change and misses, and so
 #: many in all if it was made in only a part of the homework.
 HITS_PER_CLASH, HITS_FOR_A_PART = 3, 2
-#: However probable a cause is beforehand, the answers that it gives must be this unlikely by chance: about 1 in 30.
-LEAST_SURPRISE = 3.4
+#: However probable a cause is beforehand, the answers that it gives must be this unlikely by chance: 1 in 100.
+LEAST_SURPRISE = 4.6
 #: The index of the state in which the work is right.
 _RIGHT = 0
 
@@ -100,6 +100,9 @@ class Explanation:
         would_change = [place for place, each in enumerate(evidence) if member in each.part.predictions]
         clashes = {evidence[place].clue for place in self.leaves_open if place in would_change}
         spared = any(not evidence[p].deviates and member not in evidence[p].if_cause for p in would_change)
+        if self.case.causes.sightings[member]:
+            # Their code does it, so it is enough that doing it gives their numbers.
+            return bool(hits)
         if sum(self.case.if_other[place] for place in self.explains) < LEAST_SURPRISE:
             return False
         hits_per_clash = HITS_PER_CLASH

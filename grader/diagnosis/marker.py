@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from grader.bank import Bank
 from grader.diagnosis.catalogue import listed
-from grader.diagnosis.diagnoser import Diagnoser, Marks
-from grader.marking.marker import FAULTY, REMEMBERED, Marker, total
-from grader.records import Diagnoses, Key, Mark, Points, Result, Sheet, Source
+from grader.diagnosis.diagnoser import Diagnoser, Marks, Work
+from grader.marking.marker import REMEMBERED, Marker, is_off, total
+from grader.records import Diagnoses, Key, Mark, Notebook, Points, Result, Sheet, Source
 
 
 class _Outcome(NamedTuple):
@@ -41,7 +41,7 @@ class DiagnosingMarker(Marker):
 
     def needs_diagnosis(self, marks: Marks) -> bool:
         """Whether a computed answer is wrong."""
-        return any(mark.status in FAULTY for mark in compress(marks, self._is_computed))
+        return any(map(is_off, compress(marks, self._is_computed)))
 
     def __call__(self, sheet: Sheet) -> Result:
         is_searched = self._searched is None or sheet.source in self._searched
@@ -49,11 +49,14 @@ class DiagnosingMarker(Marker):
 
     def result(self, sheet: Sheet, diagnoser: Diagnoser, is_searched: bool = True) -> Result:
         marks = self.marks(sheet)
-        by_id, score, diagnoses = self._outcome(diagnoser, marks, not is_searched and self.needs_diagnosis(marks))
+        awaits_search = not is_searched and self.needs_diagnosis(marks)
+        by_id, score, diagnoses = self._outcome(diagnoser, marks, sheet.notebook, awaits_search)
         return Result(sheet.student, sheet, self.key, by_id, score, self.max_score, diagnoses)
 
-    def _find_outcome(self, diagnoser: Diagnoser, marks: Marks, awaits_search: bool) -> _Outcome:
-        by_id, account = self._by_id(marks), diagnoser(marks)
+    def _find_outcome(
+        self, diagnoser: Diagnoser, marks: Marks, notebook: Notebook | None, awaits_search: bool
+    ) -> _Outcome:
+        by_id, account = self._by_id(marks), diagnoser(Work(marks, notebook))
         for name, slip in account.slips:
             by_id[name] = self._with_slip(by_id[name], slip)
         diagnoses = Diagnoses(account.diagnoses)

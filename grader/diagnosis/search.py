@@ -6,26 +6,32 @@ Its budget is counted in runs, so the same bank and sheets give the same diagnos
 import heapq
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache, cached_property, lru_cache
+from itertools import combinations, islice
+from typing import TYPE_CHECKING
 
 from grader.diagnosis.catalogue import Catalogue, fingerprint, listed
-from grader.diagnosis.diagnoser import Diagnoser, Marks
+from grader.diagnosis.diagnoser import Diagnoser, Work
 from grader.diagnosis.explanation import Explanation
 from grader.diagnosis.marker import DiagnosingMarker
-from grader.diagnosis.plan import Plan, plan_for
+from grader.diagnosis.plan import Mutant, Plan, plan_for, traced
 from grader.diagnosis.verdict import Verdict
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder, passes
-from grader.records import Cause, Deviation, Key, Sheet, Value, Variant
+from grader.records import Cause, Deviation, Key, Notebook, Sheet, Sighting, Value, Variant
 from grader.runs.edits import Splice, overlap
 from grader.runs.job import Failure
 from grader.runs.runner import OUT_OF_TIME
 
+if TYPE_CHECKING:
+    from grader.diagnosis.spotting.lookout import Seen
+
 #: The share of the bank's `search_runs` that single edits may take. Pairs may take the rest.
 SINGLES_SHARE = 0.6
+#: On top of that, edits that students' code calls for may take this share.
+SIGHTED_SHARE = 0.5
 #: With variants, they all share this many times `search_runs`, though each gets at least this share of it.
 ALL_VARIANTS, LEAST_SHARE = 8, 0.1
 #: No sheet is worth more pairs than this.
@@ -34,6 +40,8 @@ PAIRS_PER_SHEET = 30
 UNSTABLE_RUN = 8
 #: Of a large class, the commonest so many wrong sheets choose the pairs.
 MOST_SHEETS = 120
+#: What so many notebooks show is remembered, for a server that searches again after each submission.
+MOST_NOTEBOOKS = 500
 
 Values = dict[str, Value]
 
@@ -58,9 +66,20 @@ class Search:
     def plan(self) -> Plan:
         return plan_for(self._builder)
 
+    @cached_property
+    def _mutants(self) -> dict[str, Mutant]:
+        """The library's edits, and those that students' code has proposed since."""
+        return dict(self.plan.mutants)
+
+    @cached_property
+    def _look_at(self) -> Callable[[Notebook], "Seen"]:
+        from grader.diagnosis.spotting.lookout import Lookout
+
+        return lru_cache(MOST_NOTEBOOKS)(Lookout(traced(self._builder), self.plan.mutants))
+
     def splices(self, labels: Iterable[str]) -> list[Splice]:
         """The edits of the bank's mistakes and of built-in ones."""
-        listed, built_in = self._builder.sources.changes, self.plan.mutants
+        listed, built_in = self._builder.sources.changes, self._mutants
         return [each for label in labels for each in (listed[label] if label in listed else built_in[label].splices)]
 
     def _run(self, variant: Variant, change_sets: Sequence[Sequence[Splice]]) -> list[Values]:
@@ -92,9 +111,15 @@ class Search:
             ]
         return labels[: int(SINGLES_SHARE * self._budget)]
 
-    def singles(self, key: Key) -> Catalogue:
-        """The bank's own causes, and each built-in edit that gives values of its own."""
-        known, labels = listed(self._bank, key), self._worth_running
+    def singles(self, key: Key, sightings: Mapping[str, Mapping[str, Sighting]] | None = None) -> Catalogue:
+        """The bank's own causes, and each built-in edit that gives values of its own or that a notebook shows."""
+        sighted = Counter(label for each in (sightings or {}).values() for label in each)
+        further = [
+            label
+            for label in sorted(sighted, key=lambda each: (-sighted[each], each))
+            if label not in self._worth_running
+        ]
+        known, labels = listed(self._bank, key), [*self._worth_running, *further[: int(SIGHTED_SHARE * self._budget)]]
         right = self._right[key] = self._unedited(key.variant)
         for name, value in right.items():
             question = self._bank.by_id[name]
@@ -106,15 +131,19 @@ class Search:
         listed_by_values = {fingerprint(cause.values): cause for cause in reversed(causes)}
         taken: set[tuple[str, object]] = set()
         listed_as: dict[str, Cause] = {}
+        #: For each built-in edit that an instructor's mistake has taken the place of, that one's id.
+        stand_ins: dict[str, str] = {}
         for label, run in zip(labels, runs, strict=True):
-            deviation, values = self.plan.mutants[label].deviation, self._around_key(run, key)
+            deviation, values = self._mutants[label].deviation, self._around_key(run, key)
             kind, looks = deviation.id.partition(".")[0], fingerprint(values)
             does_nothing = looks == fingerprint({name: key.answers[name] for name in right})
             twin = None if does_nothing else listed_by_values.get(looks)
+            if twin:
+                stand_ins[label] = twin.mistakes[0]
             if twin and deviation.unstable:
                 listed_as.setdefault(deviation.id, twin)
             # A rule of selection stays in any case, since on top of another edit it may do something of its own.
-            is_new = kind == "selection" or not (does_nothing or (kind, looks) in taken)
+            is_new = kind == "selection" or not (does_nothing or ((kind, looks) in taken and label not in sighted))
             if not run or not is_new or (twin and (twin.samples or not deviation.unstable)):
                 continue
             taken.add((kind, looks))
@@ -125,7 +154,16 @@ class Search:
             deviations[label] = deviation
             causes.append(Cause((label,), values))
         causes = self._with_ranges(causes, deviations, key)
-        return Catalogue(deviations, (*causes, *known.causes[len(known.singles) :]), self.plan.order)
+        kept = {label: label for label in deviations} | stand_ins
+        return Catalogue(
+            deviations,
+            (*causes, *known.causes[len(known.singles) :]),
+            self.plan.order,
+            sightings={
+                digest: {kept[label]: sighting for label, sighting in each.items() if label in kept}
+                for digest, each in (sightings or {}).items()
+            },
+        )
 
     def _around_key(self, values: Values, key: Key) -> Values:
         """A kept key may differ from today's run in its last digits. What an edit leaves alone is the key's."""
@@ -135,7 +173,7 @@ class Search:
     def _with_ranges(self, causes: list[Cause], deviations: dict[str, Deviation], key: Key) -> list[Cause]:
         """Run the unstable edits again with jitter. One whose values stay the same is stable after all."""
         jitters = self.plan.jitters
-        labels = [label for label in deviations if deviations[label].unstable and label in self.plan.mutants]
+        labels = [label for label in deviations if deviations[label].unstable and label in self._mutants]
         runs = iter(
             self._run(key.variant, [[*self.splices([label]), *jitter] for label in labels for jitter in jitters])
         )
@@ -150,20 +188,21 @@ class Search:
             ranged.append(cause)
         return ranged
 
-    def for_class(self, marker: DiagnosingMarker, students: Mapping[Marks, Collection[str]]) -> Diagnoser:
+    def for_class(self, marker: DiagnosingMarker, students: Mapping[Work, Collection[str]]) -> Diagnoser:
         """A diagnoser that also knows what is common in a class, and the pairs that its sheets call for.
 
         `students` has those who gave each distinct sheet with a wrong answer.
         """
-        singles = self.with_singles(marker)
+        sightings = self._sightings({work.notebook for work in students if work.notebook})
+        singles = Diagnoser(marker, self.singles(marker.key, sightings)) if sightings else self.with_singles(marker)
         # By this order, it does not matter in which the sheets came.
         commonest = heapq.nsmallest(MOST_SHEETS, students, key=lambda each: (-len(students[each]), min(students[each])))
         labels = list(singles.catalogue.singles)
         classmates: Counter[str] = Counter()
         puzzles = []
-        for marks in commonest:
-            count = len(students[marks])
-            verdict = Verdict(case := singles.case(marks))
+        for work in commonest:
+            count = len(students[work])
+            verdict = Verdict(case := singles.case(work))
             classmates.update({labels[member]: count for member in verdict.probable_causes()})
             is_settled = verdict.likely and len(verdict.best.members) == 1 and not verdict.best.leaves_open
             if case.deviating and labels and not is_settled:
@@ -172,14 +211,33 @@ class Search:
         pairs = self._pairs(catalogue, marker.key, puzzles) if puzzles else []
         return Diagnoser(marker, replace(catalogue, causes=(*catalogue.causes, *pairs)))
 
+    def _sightings(self, notebooks: Iterable[Notebook]) -> dict[str, dict[str, Sighting]]:
+        """By each notebook's digest, and then by label."""
+        found = {}
+        for notebook in notebooks:
+            seen = self._look_at(notebook)
+            self._mutants.update(seen.proposed)
+            found[notebook.digest] = {
+                label: sighting
+                for label, sighting in seen.sightings.items()
+                if self._mutants[label].deviation.id not in self._bank.left_out
+            }
+        return found
+
     def _pairs(self, catalogue: Catalogue, key: Key, puzzles: list[tuple[Explanation, int]]) -> list[Cause]:
         """`puzzles` has the best that single causes can do for each unsettled sheet, and its number of students."""
         from grader.diagnosis.pairs import wishes  # It imports NumPy, which takes longer than grading a sheet.
 
         labels = list(catalogue.singles)
+        surprises = [catalogue.surprise[label] for label in labels]
         hopes: Counter[tuple[str, str]] = Counter()
         for best, students in puzzles:
-            wished = wishes(best, [catalogue.surprise[label] for label in labels])
+            causes = best.case.causes
+            wished = wishes(best, causes.surprise[: len(labels)] if any(causes.sightings) else surprises)
+            # Two deviations that both show in a student's code are worth a run, whatever they do alone.
+            sighted = [index for index, each in enumerate(causes.sightings) if each]
+            together = [(a, b) for a, b in combinations(sighted, 2) if causes.ids[a] != causes.ids[b]]
+            wished |= {pair: wished.get(pair, 0) + 1 / len(together) for pair in together}
             hopes.update({(labels[one], labels[other]): hope * students for (one, other), hope in wished.items()})
 
         def price(pair: tuple[str, str]) -> int:
@@ -196,9 +254,9 @@ class Search:
         return [Cause(pair, self._around_key(run, key)) for pair, run in zip(chosen, runs, strict=True) if run]
 
 
-def wrong_sheets(marker: DiagnosingMarker, sheets: Iterable[Sheet]) -> dict[Marks, set[str]]:
-    """The marks of each distinct sheet that has a wrong computed answer, with the students who gave it."""
-    students: dict[Marks, set[str]] = {}
+def wrong_sheets(marker: DiagnosingMarker, sheets: Iterable[Sheet]) -> dict[Work, set[str]]:
+    """Each distinct piece of work that has a wrong computed answer, with the students who handed it in."""
+    students: dict[Work, set[str]] = {}
     for sheet in sheets:
-        students.setdefault(marker.marks(sheet), set()).add(sheet.student)
-    return {marks: students[marks] for marks in students if marker.needs_diagnosis(marks)}
+        students.setdefault(Work(marker.marks(sheet), sheet.notebook), set()).add(sheet.student)
+    return {work: students[work] for work in students if marker.needs_diagnosis(work.marks)}

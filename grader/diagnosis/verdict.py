@@ -82,6 +82,9 @@ class Verdict:
             if not candidate.has_built_in:
                 # Against the instructor's own mistake, a stable cause that gives another value is no rival.
                 rivals = [each for each in rivals if not each.is_contradicted]
+            if all(self._causes.sightings[each] for each in candidate.members):
+                # A student may have made more than two mistakes, so causes of their other answers are no rivals.
+                rivals = [each for each in rivals if not each.members or set(each.explains) & set(candidate.explains)]
             against = sum(self._weights[each] for each in rivals)
             if self._support(ids) >= LIKELY_ODDS * against and all(map(candidate.is_firm, candidate.members)):
                 return candidate
@@ -147,7 +150,7 @@ class Verdict:
             return tuple(dict.fromkeys(evidence[place].part.question for place in places))
 
         blames = [
-            Blame(self._causes.deviations[each], questions(explanation.touched_by(each)))
+            Blame(self._causes.deviations[each], questions(explanation.touched_by(each)), self._causes.sightings[each])
             for each in explanation.members
         ]
         by_question = {

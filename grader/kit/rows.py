@@ -33,6 +33,8 @@ def _positions(count: int, scheme: str, val: float, test: float, seed: int, labe
         return list(train_test_split(rows, test_size=round(share, 10), random_state=seed, stratify=strata))
 
     everyone, parts = np.arange(count), {}
+    if scheme == "shuffled first":
+        everyone = np.random.RandomState(seed).permutation(count)
     if scheme == "slices":
         order = np.random.RandomState(seed).permutation(count)
         ends = [count - int(val * count) - int(test * count), count - int(test * count)]

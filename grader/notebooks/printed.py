@@ -12,7 +12,10 @@ _PANDAS_FOOTER = re.compile(r"(?:Name|dtype|Length|Freq): .*|\[\d+ rows x \d+ co
 _MAPPING_ITEM = re.compile(r"(?:^|[{,])\s*('[^']{0,80}'|\([^()]{0,160}\)|[-\d.e]{1,30}): *([-\d.e]{1,30})(?=\s*[,}]|$)")
 _PAIR = re.compile(r"\(('[^']{0,80}'|[-\d.e]{1,30}), *([-\d.e]{1,30})\)")
 _LIST = re.compile(r"\[((?:\s*'?[-\d.e]{1,30}'?\s*,?){3,60}+)\]")
+_ROUNDING = re.compile(r"(?i)(?:\bround\w* *(?:to|off to)? *\(?\d\)?|\b\d(?= ?(?:decimal|dp\b|d\.p|digit)))(?![\d.])")
 _LONGEST_LINE = 1000
+#: A line with more numbers, outside a table or a list, is a dump of some array.
+_MOST_IN_A_SENTENCE = 10
 
 
 class Printed(NamedTuple):
@@ -29,44 +32,42 @@ class Printed(NamedTuple):
 
 
 def plain_lines(text: str) -> list[str]:
-    """Without NumPy's wrappers and pandas' footers. A list or a mapping that was wrapped is one line again."""
+    """Without NumPy's wrappers, pandas' footers and remarks on rounding. A list that was wrapped is one line again."""
     text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", text))
     lines = (line.rpartition("\r")[2].rstrip()[:_LONGEST_LINE] for line in text.split("\n"))
-    return [line for line in lines if not _PANDAS_FOOTER.fullmatch(line)]
+    return [_ROUNDING.sub("", line) for line in lines if not _PANDAS_FOOTER.fullmatch(line)]
 
 
 def printed_values(lines: list[str]) -> Iterator[list[Printed]]:
     """Those of each line."""
     header: list[str] = []
-    above = ""
     for line in lines:
         numbers = list(NUMBER.finditer(line))
-        fields = line.removesuffix("\\").replace("|", " ").split()
+        fields = _fields(line)
         if not numbers:
             yield []
             if any(map(str.isalpha, line)):
-                header, above = _columns(line) or header, line
+                header = _columns(line) or header
             elif not fields:
-                header, above = [], ""
+                header = []
         elif in_container := list(_in_container(line)):
             yield in_container
         elif header and len(fields) - len(header) in (0, 1) and not any(mark in line for mark in ":="):
             yield list(_in_row(fields, header))
+        elif len(numbers) > _MOST_IN_A_SENTENCE:
+            yield []
         else:
-            yield list(_in_sentence(line, numbers, above))
-            # A line such as "seed 3" says whose the values under it are.
-            if len(numbers) == 1 and len(numbers[0][0]) <= 5 and _is_title(line, numbers[0]):
-                above = line
+            yield list(_in_sentence(line, numbers))
+
+
+def _fields(line: str) -> list[str]:
+    return line.removesuffix("\\").replace("|", " ").split()
 
 
 def _columns(line: str) -> list[str]:
     """The headers of a table, if the line looks like them."""
     names = re.split(r"\s{2,}|\s*[|\t]\s*", line.removesuffix("\\").strip(" |"))
     return names if len(names) > 1 or line.startswith("  ") else []
-
-
-def _is_title(line: str, number: re.Match[str]) -> bool:
-    return "." not in number[0] or "=" in line
 
 
 def _in_container(line: str) -> Iterator[Printed]:
@@ -91,13 +92,12 @@ def _in_row(fields: list[str], header: list[str]) -> Iterator[Printed]:
             yield Printed(cell, name, " ".join(row))
 
 
-def _in_sentence(line: str, numbers: list[re.Match[str]], above: str) -> Iterator[Printed]:
+def _in_sentence(line: str, numbers: list[re.Match[str]]) -> Iterator[Printed]:
     start = 0
     for place, number in enumerate(numbers):
         before, after = line[: number.start()], line[number.end() :]
         label = line[start : number.start()]
         if place and not any(map(str.isalpha, label)):
             label = before
-        row = f"{before} {after}" if len(numbers) > 1 or not NUMBER.search(above) else f"{above} {before} {after}"
-        yield Printed(number[0], label, row, followed_by=len(numbers) - place - 1)
+        yield Printed(number[0], label, f"{before} {after}", followed_by=len(numbers) - place - 1)
         start = number.end()

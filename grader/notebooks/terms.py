@@ -25,12 +25,13 @@ _PHRASES = {
     r"w/o": "without",
     r"w_?0": "intercept",
 }
-_PHRASE = re.compile("|".join(f"((?<![a-z])(?:{pattern})(?![a-z0-9]))" for pattern in _PHRASES))
+_PHRASE = re.compile(rf"(?<![a-z])(?=[a-z±+])(?:{'|'.join(f'({pattern})' for pattern in _PHRASES)})(?![a-z0-9])")
+_PHRASE_TERMS = list(_PHRASES.values())
 _SYNONYMS = {
     "accuracy": "acc accu accuracies",
     "auc": "roc auroc",
     "correlation": "corr correlated corrcoef cor",
-    "difference": "diff delta differences",
+    "difference": "diff delta differences different",
     "mean": "average avg",
     "median": "quantile percentile",
     "std": "stdev sd deviation",
@@ -55,6 +56,7 @@ _FILLERS = _listed(
 )
 #: What a number is a measure of.
 METRICS = _listed("accuracy auc correlation fone loss mae mi mse precision pvalue recall rmse rsquared")
+ERRORS = _listed("error loss mae mse rmse")
 #: With one of these, a number is not the metric itself, whichever metric is named beside it.
 DERIVED = _listed("coefficient count difference intercept median std threshold variance")
 SUPERLATIVES = frozenset(["best", "highest", "lowest", "better"])
@@ -63,9 +65,16 @@ SUPERLATIVES = frozenset(["best", "highest", "lowest", "better"])
 @lru_cache(maxsize=4096)
 def terms(text: str) -> Terms:
     """Words lose their case and their plural, and numbers their spelling: 1e-3 is 0.001."""
-    found = {number_term(each) for each in NUMBER.findall(text)}
-    replacements = list(_PHRASES.values())
-    words = _PHRASE.sub(lambda match: f" {replacements[(match.lastindex or 1) - 1]} ", NUMBER.sub(" ", text).casefold())
+    numbers = NUMBER.findall(text)
+    words = " ".join(NUMBER.sub(" ", text).split()) if numbers else text
+    return _word_terms(words).union(map(number_term, numbers))
+
+
+@lru_cache(maxsize=4096)
+def _word_terms(text: str) -> Terms:
+    """Cached apart, since the lines of an output mostly differ in their numbers alone."""
+    words = _PHRASE.sub(lambda match: f" {_PHRASE_TERMS[(match.lastindex or 1) - 1]} ", text.casefold())
+    found = set()
     for word in re.findall(r"[^\W\d_]+|(?<=_)\d+(?!\d)", words):
         singular = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
         if word not in _FILLERS:
@@ -73,6 +82,7 @@ def terms(text: str) -> Terms:
     return frozenset(found - _FILLERS)
 
 
+@lru_cache(maxsize=4096)
 def number_term(number: str) -> str:
     return f"{float(number.rstrip('%').replace(',', '')):g}"
 

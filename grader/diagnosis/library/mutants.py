@@ -56,14 +56,18 @@ def _of(operator: Operator, script: Script) -> Iterator[Mutant]:
     # More sites are more chances to go wrong, though not in proportion.
     spread = max(1, sum(change.share for change in changes)) ** 0.5
     for change in changes:
-        deviation = Deviation(
-            id=operator.id,
-            title=operator.title,
-            say=operator.say,
-            weight=operator.rate * change.share / spread,
-            detail=change.detail,
-            is_built_in=True,
-            defensible=operator.defensible,
-            unstable=operator.unstable,
-        )
-        yield Mutant(deviation, tuple(change.splices))
+        yield Mutant(deviation_of(operator, change.detail, change.share / spread), tuple(change.splices))
+
+
+def deviation_of(operator: Operator, detail: str, share: float) -> Deviation:
+    """One edit by an operator, with this share of its rate."""
+    return Deviation(
+        id=operator.id,
+        title=operator.title,
+        say=operator.say,
+        weight=operator.rate * share,
+        detail=detail,
+        is_built_in=True,
+        defensible=operator.defensible,
+        unstable=operator.unstable,
+    )

@@ -19,7 +19,7 @@ per_script = lru_cache(maxsize=1)
 class Script:
     def __init__(self, texts: Sequence[str], trace: Trace) -> None:
         """`texts` are the reference's code, and then the bank's expressions."""
-        self.texts, self._facts = texts, trace.facts
+        self.texts, self._facts, self.seconds = texts, trace.facts, trace.seconds
         self.tree = parse(texts[0])
         self._offsets = list(map(Offsets, texts))
         self._text_index: dict[ast.AST, int] = {}

@@ -8,8 +8,9 @@ from grader.questions.base import as_text
 from grader.records import Certainty, Found, Notebook
 from grader.submissions.finding.asked import asked_in
 from grader.submissions.finding.fitting import fitting_numbers
+from grader.submissions.finding.options import ranked_options, shown_options
 from grader.submissions.finding.reading import Candidate, Reading
-from grader.submissions.finding.stated import shown_options, stated
+from grader.submissions.finding.stated import stated
 
 _MOST_CANDIDATES = 4
 
@@ -22,11 +23,19 @@ class Finder:
         """By question, in the bank's order. One for which the notebook has no candidate is left out."""
         reading, found = Reading(notebook, self._asked), {}
         for asked in self._asked:
-            for search in (stated, shown_options, fitting_numbers):
-                if candidates := search(asked, reading):
-                    found[asked.question.id] = _decide(candidates, notebook)
-                    break
+            written, shown = stated(asked, reading), shown_options(asked, reading) or fitting_numbers(asked, reading)
+            if candidates := _unless_contradicted(written, shown) or shown or ranked_options(asked, reading):
+                found[asked.question.id] = _decide(candidates, notebook)
         return found
+
+
+def _unless_contradicted(written: list[Candidate], shown: list[Candidate]) -> list[Candidate]:
+    """An answer that was written before the code showed another may be left over from an earlier try."""
+    if written and shown and shown[0].place > written[0].place and shown[0].certainty is Certainty.SHOWN:
+        is_borne_out = any(each.answer == written[0].answer for each in shown if each.place == shown[0].place)
+        if not is_borne_out and written[0].certainty is Certainty.STATED:
+            return [each._replace(certainty=Certainty.SHOWN) for each in written]
+    return written
 
 
 def _decide(candidates: list[Candidate], notebook: Notebook) -> Found:

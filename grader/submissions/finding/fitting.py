@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from grader.notebooks.terms import DERIVED, METRICS, SUPERLATIVES, Terms, is_number
+from grader.notebooks.terms import DERIVED, METRICS, SUPERLATIVES, Terms
 from grader.questions.options import OptionsQuestion
 from grader.questions.typed import number_or_none
 from grader.records import Certainty
@@ -30,7 +30,17 @@ def fitting_numbers(asked: Asked, reading: Reading) -> list[Candidate]:
     rivals = [number for fit, number in sorted(fits, key=lambda each: each[0])[::-1] if fit > best - CLOSE]
     # A number that stands alone under the heading needs no label.
     under_heading = {each.printed.text for each in reading.numbers if reading.is_under(asked, each.line)}
-    certainty = Certainty.SHOWN if best >= SURE_FIT or len(under_heading) == 1 else Certainty.UNSURE
+    is_sure = (
+        best >= SURE_FIT or len(under_heading) == 1 or (len(rivals) == len(fits) and _is_plainly_it(asked, rivals[0]))
+    )
+    # Where a notebook lacks the question's heading, its value stands under another's, and may well be that one's.
+    is_elsewhere = (
+        asked.label
+        and not (asked.keys or asked.derived)
+        and rivals[0].line.label
+        and not reading.is_under(asked, rivals[0].line)
+    )
+    certainty = Certainty.SHOWN if is_sure and not is_elsewhere else Certainty.UNSURE
     texts = _with_most_digits([each.printed.text for each in rivals[:50]])
     return [
         Candidate(_as_answer(asked, text), number.line.place, certainty)
@@ -38,11 +48,24 @@ def fitting_numbers(asked: Asked, reading: Reading) -> list[Candidate]:
     ]
 
 
+def _is_plainly_it(asked: Asked, only: Number) -> bool:
+    """For the only number that fits at all: whether it is the metric that no other question asks for in this way."""
+    has_rivals = any(not each.keys for each in asked.siblings)
+    return (
+        bool(_measure(asked, only) & (asked.metrics | asked.derived & {"std"}))
+        and not has_rivals
+        and not only.is_in_a_series
+    )
+
+
 def _fit(asked: Asked, number: Number, reading: Reading) -> float:
     """0 for a number that cannot be it."""
     is_under = reading.is_under(asked, number.line)
     around = number.label | number.row | number.code
-    if is_under is False or not _has_keys(asked, number, around):
+    # A metric is hardly ever a whole number, as a count or a setting is.
+    if (asked.metrics or asked.derived & {"std"}) and "." not in number.printed.text:
+        return 0
+    if is_under is False or not _has_keys(asked, number):
         return 0
     measure = _measure(asked, number)
     if _is_other_measure(asked, measure) or _is_of_training(asked, number) or _is_a_key(asked, number):
@@ -57,39 +80,52 @@ def _fit(asked: Asked, number: Number, reading: Reading) -> float:
         fit += SAME_MEASURE
     if asked.keys:
         fit += HAS_ITS_KEYS
-    elif not side and _is_in_a_series(number):
+    elif _is_in_a_series(number):
         fit += ONE_OF_A_SERIES
     if "test" in around and "test" not in asked.terms:
         fit += OTHER_ROWS
     return fit
 
 
-def _has_keys(asked: Asked, number: Number, around: Terms) -> bool:
+def _has_keys(asked: Asked, number: Number) -> bool:
+    keys, on_its_line = asked.keys, number.label | number.row
     if number.printed.item is not None:
-        return asked.keys == {"0"} and number.printed.item == 0
-    return asked.keys <= around
+        return keys == {"0"} and number.printed.item == 0
+    if keys <= number.code or keys <= number.title | on_its_line:
+        return True
+    if number.origin.is_in_a_loop or number.is_in_a_series or keys <= {"0", "1"}:
+        return False
+    return any(keys <= each | on_its_line for each in number.origin.upstream)
 
 
 def _measure(asked: Asked, number: Number) -> Terms:
     """What the number measures, by the closest words that say so."""
-    for words in (number.label, number.code, number.assigned):
-        if found := (words - asked.keys) & (_MEASURES if words is number.label else _MEASURES - {"count"}):
-            return found
-    return (number.label | number.code | number.assigned) & {"mean"}
+    origin = number.origin.measure
+    # Of several numbers on a line, the last may be what the line's first words announce.
+    for words in (number.label, number.code, number.row if not number.printed.followed_by else frozenset()):
+        if found := (words - asked.keys) & _MEASURES:
+            # "Accuracy without it" may head a column of differences.
+            return origin if origin == {"difference"} else found
+    return origin or (number.label | number.code) & {"mean"}
 
 
 def _is_other_measure(asked: Asked, measure: Terms) -> bool:
-    if not measure & _MEASURES:
+    if not measure:
         return False
     if measure & DERIVED or asked.derived:
         return not measure & asked.derived
-    return not measure & asked.metrics and bool(asked.metrics or "mean" in asked.terms)
+    if asked.metrics:
+        return not measure & asked.metrics
+    return "mean" in asked.terms and measure != {"mean"}
 
 
 def _is_of_training(asked: Asked, number: Number) -> bool:
-    words = number.label if number.label & {"train", "validation", "test"} else number.code | number.assigned
+    words = number.label | number.code | number.origin.computed_from
+    if number.label & {"validation", "test"}:
+        return False
     is_a_score = asked.metrics - {"mi", "correlation"} and not asked.derived
-    return bool(is_a_score) and "train" in words - asked.terms and not words & {"validation", "test"}
+    is_held_out = words & {"validation", "test"}
+    return bool(is_a_score) and "train" in words - asked.terms and not is_held_out
 
 
 def _is_a_key(asked: Asked, number: Number) -> bool:
@@ -101,9 +137,15 @@ def _is_a_key(asked: Asked, number: Number) -> bool:
 
 def _side(asked: Asked, number: Number) -> int:
     """1 if the closest words that tell the question from its siblings speak for it, and -1 if for one of them."""
-    siblings = [each for each in asked.siblings if not asked.keys or each.keys]
-    for words in (number.label | number.row, number.code, number.assigned, *number.above):
-        rivals = [each for each in siblings if each.keys <= words]
+    beside = [number.label | number.row] if asked.keys else [number.label | number.row, number.code, number.title]
+    further = [] if asked.keys else [*number.origin.upstream, number.origin.names, *number.above]
+    for count, words in enumerate([*beside, *further]):
+        # Further off, a sibling's key may be mentioned for any number of reasons.
+        rivals = [
+            each
+            for each in asked.siblings
+            if (each.keys <= words and count < len(beside) if each.keys else not asked.keys)
+        ]
         theirs = max((len(words & _telling(each, asked)) for each in rivals), default=0)
         ours = min((len(words & _telling(asked, each)) for each in rivals), default=0)
         if ours != theirs:
@@ -116,7 +158,7 @@ def _telling(one: Asked, other: Asked) -> Terms:
 
 
 def _is_in_a_series(number: Number) -> bool:
-    return any(map(is_number, number.row)) and not (number.row | number.label) & SUPERLATIVES
+    return (number.origin.is_in_a_loop or number.is_in_a_series) and not (number.row | number.label) & SUPERLATIVES
 
 
 def _with_most_digits(texts: list[str]) -> list[str]:

@@ -2,24 +2,27 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import groupby
 from typing import NamedTuple
 
+from grader.notebooks.flow import flow_of
 from grader.notebooks.outline import Outline, Place
 from grader.notebooks.printed import Printed
-from grader.notebooks.python import parsed
 from grader.notebooks.shown import ShownLine, shown_lines
-from grader.notebooks.terms import Terms, terms
+from grader.notebooks.terms import METRICS, Terms, terms
 from grader.records import Answer, Certainty, Notebook
 from grader.submissions.finding.asked import Asked
+from grader.submissions.finding.origin import Origin, origin_of
 
 #: A section is a question's, whatever its number, if its text has this share of the prompt's terms, and so many.
 _SHARE_OF_PROMPT, _LEAST_TERMS = 0.9, 4
 #: So many lines of code and text above a value can say what it is.
 _LINES_ABOVE = 60
-#: A notebook that shows more numbers than this is searched by its last ones.
-_MOST_NUMBERS = 20_000
+#: A notebook that shows more lines or numbers than this is searched by its last ones.
+_MOST_LINES, _MOST_NUMBERS = 10_000, 20_000
 
 
 class Candidate(NamedTuple):
@@ -35,11 +38,15 @@ class Number(NamedTuple):
     line: ShownLine
     label: Terms
     row: Terms
-    #: Those of the expression that was shown, and then of the lines that assign its variables.
+    #: Those of a line above it that says whose values follow, such as "seed 3".
+    title: Terms
+    #: Those of the expression that was shown.
     code: Terms
-    assigned: Terms
+    origin: Origin
     #: Those of the comments and the headings above it, the closest first.
     above: list[Terms]
+    #: The same code showed several numbers with the same label.
+    is_in_a_series: bool = False
 
 
 class Reading:
@@ -49,6 +56,7 @@ class Reading:
         in_sections = [
             terms(" ".join(line.text for line in each.lines[:_LINES_ABOVE])) for each in self.outline.sections
         ]
+        self._described = cache(self._describe)
         self._sections = {each: self._sections_of(each, in_sections) for each in asked}
 
     def _sections_of(self, asked: Asked, in_sections: list[Terms]) -> set[int]:
@@ -74,38 +82,39 @@ class Reading:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        shown = [(line, printed) for line in self.shown for printed in line.values][-_MOST_NUMBERS:]
-        return [self._number(line, printed) for line, printed in shown]
+        found: list[Number] = []
+        for _, lines in groupby(self.shown[-_MOST_LINES:], lambda line: line.place.cell):
+            title: Terms = frozenset()
+            for line in lines:
+                numbers = [self._number(line, printed, title) for printed in line.values]
+                if _is_a_title(line, numbers):
+                    title = terms(line.text)
+                found += numbers
+        alike = Counter((each.line.place, each.label, each.printed.followed_by) for each in found)
+        return [
+            each._replace(is_in_a_series=alike[each.line.place, each.label, each.printed.followed_by] > 2)
+            for each in found[-_MOST_NUMBERS:]
+        ]
 
-    def _number(self, line: ShownLine, printed: Printed) -> Number:
+    def _number(self, line: ShownLine, printed: Printed, title: Terms) -> Number:
         # What is printed first is often a name, so expressions and numbers are paired from the right.
         expressions = line.expressions[: len(line.expressions) - printed.followed_by][-1:] or line.expressions
-        names = [name for each in expressions for name in _words_in(each)]
-        sources = [self._assignments.get((line.place.cell, name), "") for name in names]
+        code, origin = self._described(tuple(expressions))
         return Number(
             printed,
             line,
             label=terms(printed.label),
             row=terms(printed.row),
-            code=terms(" ".join(names)),
-            assigned=terms(" ".join(sources)),
+            title=title,
+            code=code,
+            origin=origin,
             above=self._above[line.place],
         )
 
-    @cached_property
-    def _assignments(self) -> dict[tuple[int, str], str]:
-        """By cell and variable, the words of what was last assigned to it or put in it, up to the end of that cell."""
-        latest: dict[str, str] = {}
-        wanted: dict[int, set[str]] = {}
-        for line in self.shown:
-            wanted.setdefault(line.place.cell, set()).update(*map(_words_in, line.expressions))
-        found: dict[tuple[int, str], str] = {}
-        for cell in parsed(self.notebook):
-            for name, value in _assigned_in(cell.statements):
-                words = list(_words_in(value))
-                latest[name] = " ".join([*words, *(latest.get(word, "") for word in words[:2] if len(words) < 4)])[:300]
-            found |= {(cell.cell.number, name): latest.get(name, "") for name in wanted.get(cell.cell.number, ())}
-        return found
+    def _describe(self, expressions: tuple[ast.expr, ...]) -> tuple[Terms, Origin]:
+        words = [word for each in expressions for word in _words_in(each)]
+        step = flow_of(self.notebook).values.get(expressions[-1]) if expressions else None
+        return terms(" ".join(words)), origin_of(step) if step else Origin()
 
     @cached_property
     def _above(self) -> dict[Place, list[Terms]]:
@@ -121,6 +130,13 @@ class Reading:
         return found
 
 
+def _is_a_title(line: ShownLine, numbers: list[Number]) -> bool:
+    if line.text.rstrip(" _-=").endswith(":"):
+        return True
+    is_a_result = any(each.origin.measure or each.label & METRICS for each in numbers)
+    return len(numbers) <= 1 and not is_a_result and any(map(str.isalpha, line.text))
+
+
 def _words_in(expression: ast.expr) -> Iterator[str]:
     """The names in it, and the texts and numbers that it looks up. The digits of `round(x, 2)` are none of them."""
     for node in ast.walk(expression):
@@ -128,18 +144,6 @@ def _words_in(expression: ast.expr) -> Iterator[str]:
             yield node.id
         elif isinstance(node, ast.Attribute):
             yield node.attr
-        elif isinstance(node, ast.Subscript):
+        elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") != "iloc":
             keys = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             yield from (f"{each.value!s:.60}" for each in keys if isinstance(each, ast.Constant))
-
-
-def _assigned_in(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:
-    nodes = [node for each in statements for node in ast.walk(each) if isinstance(node, ast.Assign | ast.Expr)]
-    for node in sorted(nodes, key=lambda each: each.lineno):
-        value = node.value
-        if isinstance(node, ast.Assign):
-            target = node.targets[0].value if isinstance(node.targets[0], ast.Subscript) else node.targets[0]
-            if isinstance(target, ast.Name):
-                yield target.id, value
-        elif isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute) and value.func.attr == "append":
-            yield from ((getattr(value.func.value, "id", ""), each) for each in value.args)

@@ -1,4 +1,4 @@
-"""Answers that a student wrote out, and options that their notebook singles out."""
+"""Answers that a student wrote out."""
 
 import ast
 import re
@@ -8,8 +8,7 @@ from itertools import pairwise
 from grader.notebooks.outline import Place, question_label, without_heading
 from grader.notebooks.printed import NUMBER
 from grader.notebooks.python import parsed
-from grader.notebooks.shown import ShownLine
-from grader.notebooks.terms import SUPERLATIVES, is_number, terms
+from grader.notebooks.terms import terms
 from grader.questions.options import OptionsQuestion
 from grader.questions.typed import number_or_none, unwrap
 from grader.records import Answer, Certainty
@@ -17,13 +16,13 @@ from grader.submissions.finding.asked import Asked
 from grader.submissions.finding.reading import Candidate, Reading
 
 _ANSWER = re.compile(
-    r"(?i)\b(?:answer|ans|response|respuesta|resposta|réponse|antwort|ответ|jawaban)\b"
+    r"(?i)(?:^\W*a\d{1,2}(?=:)|\b(?:answer|ans|response|respuesta|resposta|réponse|antwort|ответ|jawaban)\b)"
     r"(?: *(?:to|for)? *(?:q|question) ?\d+[a-z]?)?[*_ )]*(?:$|is\b|[:=~≈→>.-])(?P<rest>.*)"
 )
 _TICKED = re.compile(r"(?i)\[x\]|[✅✔✓☑]|<-+|←")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d[.)]|\(?[a-e][.)])\s+")
+LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d[.)]|\(?[a-e][.)])\s+")
 _VARIABLE = re.compile(r"(?i)(?:(?:answer|ans)_?(?:q|question)?|q)_?(\w+?)(?:_answer|_ans)?")
-_DOUBT = re.compile(r"(?i)\b(?:not|no|isn't|wrong|incorrect|should|but|or|if|expected|example|e\.g)\b|\?")
+DOUBT = re.compile(r"(?i)\b(?:not|no|isn't|wrong|incorrect|should|but|or|if|expected|example|e\.g)\b|\?")
 _MARKS = " \t*_`'\":=.-–→"
 
 
@@ -45,16 +44,16 @@ def _written(asked: Asked, lines: list[tuple[str, Place]]) -> Iterator[Candidate
         if match := _ANSWER.search(text):
             rest = match["rest"] if match["rest"].strip(_MARKS) else following
         elif _TICKED.search(text):
-            rest = _TICKED.sub("", _LIST_ITEM.sub("", text, count=1))
-        elif question_label(text) and _exactly(asked, without_heading(text)):
+            rest = _TICKED.sub("", LIST_ITEM.sub("", text, count=1))
+        elif question_label(text) and exactly(asked, without_heading(text)):
             rest = without_heading(text)
         else:
             continue
-        if answer := _exactly(asked, rest):
+        if answer := exactly(asked, rest):
             yield Candidate(answer, place, Certainty.STATED)
         else:
             answers = _within(asked, rest)
-            certainty = Certainty.UNSURE if _DOUBT.search(rest) else Certainty.SHOWN
+            certainty = Certainty.UNSURE if DOUBT.search(rest) else Certainty.SHOWN
             yield from (Candidate(answer, place, certainty) for answer in answers)
 
 
@@ -65,7 +64,7 @@ def _assigned(asked: Asked, reading: Reading) -> Iterator[Candidate]:
         for statement in cell.statements:
             for name, value in _literals_assigned(statement):
                 match = _VARIABLE.fullmatch(name)
-                if match and match[1].casefold() in names and (answer := _exactly(asked, value)):
+                if match and match[1].casefold() in names and (answer := exactly(asked, value)):
                     # q1 and q3 are also what quartiles are called.
                     certainty = Certainty.STATED if "ans" in name.lower() else Certainty.SHOWN
                     yield Candidate(answer, Place(cell.cell.number, statement.lineno), certainty)
@@ -91,9 +90,9 @@ def _literals_assigned(statement: ast.stmt) -> Iterator[tuple[str, str]]:
             yield name, f"-{value.operand.value!s}"
 
 
-def _exactly(asked: Asked, text: str) -> Answer:
+def exactly(asked: Asked, text: str) -> Answer:
     """The answer, if the text is that and nothing else."""
-    question, bare = asked.question, _LIST_ITEM.sub("", text, count=1) if _LIST_ITEM.match(text) else text
+    question, bare = asked.question, LIST_ITEM.sub("", text, count=1) if LIST_ITEM.match(text) else text
     bare = unwrap(bare.lstrip(_MARKS.replace("-", "").replace(".", "")).rstrip(_MARKS))
     if not isinstance(question, OptionsQuestion):
         is_number_with_unit = number_or_none(bare.removesuffix(getattr(question, "unit", "")))
@@ -108,17 +107,17 @@ def _within(asked: Asked, text: str) -> list[Answer]:
     """The answers that a sentence could be giving."""
     question = asked.question
     if isinstance(question, OptionsQuestion):
-        named = _options_named(asked, text)
+        named = options_named(asked, text)
         if question.type == "multiple":
             return [tuple(named)] if named else []
         if named or not asked.takes_a_number:
             return [*named]
     if question.type == "text":
         return [text.strip(_MARKS)] if text.strip(_MARKS) else []
-    return [answer for each in NUMBER.findall(text) if (answer := _exactly(asked, each))]
+    return [answer for each in NUMBER.findall(text) if (answer := exactly(asked, each))]
 
 
-def _options_named(asked: Asked, text: str) -> list[str]:
+def options_named(asked: Asked, text: str) -> list[str]:
     assert isinstance(asked.question, OptionsQuestion)
     words, plain = terms(text), text.casefold()
     named = {}
@@ -128,37 +127,3 @@ def _options_named(asked: Asked, text: str) -> list[str]:
         if terms(spelling) and terms(spelling) <= words and all(each in plain for each in identifiers):
             named[option.text] = terms(spelling)
     return [text for text, own in named.items() if not any(own < other for other in named.values())]
-
-
-def shown_options(asked: Asked, reading: Reading) -> list[Candidate]:
-    """An option that stands by itself under the question's heading, or that a line there calls the best."""
-    if asked.question.type not in ("choice", "text") or asked.takes_a_number:
-        return []
-    lines = [each for each in reading.shown if reading.is_under(asked, each)]
-    found = [each for line in lines for each in _singled_out(asked, line, lines)]
-    for index in reading.sections(asked) if lines else ():
-        after = [each for each in reading.outline.sections[index].lines if each.place > lines[0].place]
-        for line in after if asked.question.type == "choice" else ():
-            is_conclusion = not _LIST_ITEM.match(line.text) and not _DOUBT.search(line.text)
-            if is_conclusion and (line.place > lines[-1].place or not line.is_comment):
-                found += _sole_option(asked, line.text, line.place)
-    return found[::-1]
-
-
-def _singled_out(asked: Asked, line: ShownLine, lines: list[ShownLine]) -> list[Candidate]:
-    in_cell = [each for each in lines if each.place == line.place]
-    text = re.sub(r"^0 +(?=\D)", "", line.text)  # The index of a series with one row.
-    if asked.question.type == "text":
-        return [Candidate(unwrap(text), line.place, Certainty.SHOWN)] if len(lines) == 1 and not line.values else []
-    code = terms(" ".join(getattr(each, "id", "") for each in line.expressions))
-    if len(in_cell) == 1 or (terms(text) | code) & SUPERLATIVES:
-        return _sole_option(asked, text, line.place)
-    return []
-
-
-def _sole_option(asked: Asked, text: str, place: Place) -> list[Candidate]:
-    named = _options_named(asked, text)
-    is_numeric = all(map(is_number, terms(" ".join(named))))
-    if is_numeric and not (terms(text) & SUPERLATIVES or _exactly(asked, text)):
-        return []
-    return [Candidate(named[0], place, Certainty.SHOWN)] if len(named) == 1 else []

@@ -36,6 +36,7 @@ def _by_purpose(script: Script) -> list[list[ast.expr]]:
 def other(script: Script) -> Iterator[Change]:
     groups = _by_purpose(script)
     literals = list(dict.fromkeys(each for group in groups for seed in group for each in script.literals(seed)))
+    literals = [each for each in literals if each.value is not None]  # Such as a parameter's default.
     own = dict.fromkeys((each.value for each in literals if isinstance(each.value, int)), 1.0)
     for value, share in (_FAVOURITES | own).items():
         detail = f"the seed {value}"

@@ -147,6 +147,7 @@ def validation_first(script: Script) -> Iterator[Change]:
 def other_tool(script: Script) -> Iterator[Change]:
     if slicings(script):
         yield _by_scheme(script, "test first", "`train_test_split`")
+        yield _by_scheme(script, "shuffled first", "`train_test_split`, after a shuffle", share=0.2)
         return
     yield _by_scheme(script, "slices", "slices of a shuffled index", share=0.5)
     # Slices put the training rows first, where train_test_split puts them last.
