@@ -13,6 +13,8 @@ _MAPPING_ITEM = re.compile(r"(?:^|[{,])\s*('[^']{0,80}'|\([^()]{0,160}\)|[-\d.e]
 _PAIR = re.compile(r"\(('[^']{0,80}'|[-\d.e]{1,30}), *([-\d.e]{1,30})\)")
 _LIST = re.compile(r"\[((?:\s*'?[-\d.e]{1,30}'?\s*,?){3,60}+)\]")
 _ROUNDING = re.compile(r"(?i)(?:\bround\w* *(?:to|off to)? *\(?\d\)?|\b\d(?= ?(?:decimal|dp\b|d\.p|digit)))(?![\d.])")
+#: Such as `Ridge(alpha=0.4)`, which is what a cell shows when it ends with a fit.
+_MODEL = re.compile(r"\A[A-Z]\w+\([\s\S]*\)\s*\Z")
 _LONGEST_LINE = 1000
 #: A line with more numbers, outside a table or a list, is a dump of some array.
 _MOST_IN_A_SENTENCE = 10
@@ -29,10 +31,13 @@ class Printed(NamedTuple):
     followed_by: int = 0
     #: Its index, if it is an item of a list.
     item: int | None = None
+    is_in_a_table: bool = False
 
 
 def plain_lines(text: str) -> list[str]:
     """Without NumPy's wrappers, pandas' footers and remarks on rounding. A list that was wrapped is one line again."""
+    if "=" in text and _MODEL.match(text):
+        return []
     text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", text))
     lines = (line.rpartition("\r")[2].rstrip()[:_LONGEST_LINE] for line in text.split("\n"))
     return [_ROUNDING.sub("", line) for line in lines if not _PANDAS_FOOTER.fullmatch(line)]
@@ -89,7 +94,7 @@ def _in_row(fields: list[str], header: list[str]) -> Iterator[Printed]:
         if NUMBER.fullmatch(cell):
             words_before = [each for each in cells[:column] if not NUMBER.fullmatch(each)]
             row = names + words_before or [f"{header[0]} {cells[0]}"] * (column > 0)
-            yield Printed(cell, name, " ".join(row))
+            yield Printed(cell, name, " ".join(row), is_in_a_table=True)
 
 
 def _in_sentence(line: str, numbers: list[re.Match[str]]) -> Iterator[Printed]:

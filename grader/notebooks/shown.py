@@ -23,6 +23,7 @@ class Display(NamedTuple):
     #: The expressions whose values it shows.
     expressions: list[ast.expr]
     is_print: bool
+    is_in_a_loop: bool = False
 
 
 class ShownLine(NamedTuple):
@@ -43,7 +44,9 @@ def displays(statements: list[ast.stmt]) -> list[Display]:
     last = statements[-1] if statements else None
     if isinstance(last, ast.Expr) and not (isinstance(last.value, ast.Call) and called_name(last.value) == "print"):
         found.append(_display(last, last.value.elts if isinstance(last.value, ast.Tuple) else [last.value], False))
-    return sorted(found, key=lambda each: each.line)
+    loops = [each for each in statements if isinstance(each, ast.For | ast.While)]
+    looped = {line for loop in loops for line in range(loop.lineno, (loop.end_lineno or 0) + 1)}
+    return [each._replace(is_in_a_loop=each.line in looped) for each in sorted(found, key=lambda each: each.line)]
 
 
 def _display(node: ast.expr | ast.stmt, arguments: list[ast.expr], is_print: bool) -> Display:
@@ -102,14 +105,25 @@ def _origins(lines: list[str], possible: list[Display]) -> Iterator[Display | No
     texts = [[piece.strip() for each in display.fragments for piece in each.split("\n")] for display in possible]
     wordless = [index for index, pieces in enumerate(texts) if not any(map(str.isalpha, "".join(pieces)))]
     wordless = [index for index in wordless if possible[index].expressions]
-    latest = -1
+    latest, in_turn = -1, _in_turn(len(lines), possible)
     for number, line in enumerate(lines):
         fits = [sum(len(piece) for piece in pieces if len(piece) > 1 and piece in line) for pieces in texts]
         best = [index for index, fit in enumerate(fits) if fit == max(fits) > 0]
-        if len(lines) == len(possible) and number in (best or wordless):
-            latest = number
+        if in_turn and in_turn[number] in (best or wordless):
+            latest = in_turn[number]
         elif best:
             latest = next((index for index in best if index > latest), best[0])
         elif wordless and latest not in wordless:
             latest = next((index for index in wordless if index > latest), latest if latest >= 0 else wordless[0])
         yield possible[latest] if latest >= 0 else None
+
+
+def _in_turn(count: int, possible: list[Display]) -> list[int]:
+    """Whose turn each of so many lines is, if each display prints one line each time. Empty if that cannot be."""
+    showing = [index for index, each in enumerate(possible) if each.expressions or "".join(each.fragments).strip()]
+    looped = [index for index in showing if possible[index].is_in_a_loop]
+    before = [index for index in showing if not looped or index < looped[0]]
+    after = [index for index in showing if index not in before and index not in looped]
+    rounds = (count - len(before) - len(after)) // max(1, len(looped))
+    turns = [*before, *looped * rounds, *after]
+    return turns if len(turns) == count else []

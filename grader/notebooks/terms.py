@@ -18,7 +18,11 @@ _PHRASES = {
     r"mean[ _]absolute[ _]error": "mae",
     r"standard[ _]dev\w*|std\.? ?dev\w*|±|\+-|\+/-": "std",
     r"mutual[ _]inf\w*": "mi",
-    r"r\^?2|r²|r[ _-]?squared": "rsquared",
+    r"r\^?2|r²|r[ _-]?squared?|coefficient of determination": "rsquared",
+    r"residual sum of squares?|sum of squared? (?:errors|residuals)|sse": "rss",
+    r"area under the(?: roc)? curve": "auc",
+    r"how many|(?<!mean )(?<!average )(?<!median )number of": "count",
+    r"non[ _-]?zero": "nonzero",
     r"f[ _-]?1": "fone",
     r"p[ _-]?val(?:ue)?": "pvalue",
     r"full[ _]train|train[ _]full|train[ _]?\+[ _]?val\w*": "pool",
@@ -26,6 +30,7 @@ _PHRASES = {
     r"w_?0": "intercept",
 }
 _PHRASE = re.compile(rf"(?<![a-z])(?=[a-z±+])(?:{'|'.join(f'({pattern})' for pattern in _PHRASES)})(?![a-z0-9])")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _PHRASE_TERMS = list(_PHRASES.values())
 _SYNONYMS = {
     "accuracy": "acc accu accuracies",
@@ -37,8 +42,8 @@ _SYNONYMS = {
     "std": "stdev sd deviation",
     "threshold": "thr thresh",
     "intercept": "bias",
-    "coefficient": "coef coeff",
-    "count": "len shape size nunique",
+    "coefficient": "coef coeff weight slope",
+    "count": "len shape size",
     "train": "training trn tr",
     "validation": "val valid",
     "test": "testing",
@@ -48,17 +53,23 @@ _SYNONYMS = {
     "highest": "max maximum maximal biggest largest greatest most top strongest",
     "lowest": "min minimum minimal smallest least",
     "0": "zero zeroes",
+    "1": "one",
+    "loss": "logloss",
 }
 _CANONICAL = {word: term for term, words in _SYNONYMS.items() for word in words.split()}
 _FILLERS = _listed(
     "a an and are as at be by do does did for from get give gives has have how in is it its of on or that the this to "
-    "was we what which with you your computed value np pd round print float self df"
+    "was we what which with you your computed value np pd round print float self df set data"
 )
+#: Of these, less is better.
+ERRORS = _listed("loss mae mse rmse rss")
 #: What a number is a measure of.
-METRICS = _listed("accuracy auc correlation fone loss mae mi mse precision pvalue recall rmse rsquared")
-ERRORS = _listed("error loss mae mse rmse")
+METRICS = ERRORS | _listed("accuracy auc correlation fone jaccard mi precision pvalue recall rsquared")
 #: With one of these, a number is not the metric itself, whichever metric is named beside it.
-DERIVED = _listed("coefficient count difference intercept median std threshold variance")
+_OUTERMOST_FIRST = ("std", "variance", "median", "count", "difference", "threshold", "intercept", "coefficient")
+DERIVED = frozenset(_OUTERMOST_FIRST)
+#: Nearly any model's code has these somewhere, so far from a value they say nothing of it.
+EVERYWHERE = _listed("feature fit linear model predict regression score split test train validation x y")
 SUPERLATIVES = frozenset(["best", "highest", "lowest", "better"])
 
 
@@ -73,7 +84,9 @@ def terms(text: str) -> Terms:
 @lru_cache(maxsize=4096)
 def _word_terms(text: str) -> Terms:
     """Cached apart, since the lines of an output mostly differ in their numbers alone."""
-    words = _PHRASE.sub(lambda match: f" {_PHRASE_TERMS[(match.lastindex or 1) - 1]} ", text.casefold())
+    words = _PHRASE.sub(
+        lambda match: f" {_PHRASE_TERMS[(match.lastindex or 1) - 1]} ", _CAMEL_CASE.sub(" ", text).casefold()
+    )
     found = set()
     for word in re.findall(r"[^\W\d_]+|(?<=_)\d+(?!\d)", words):
         singular = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
@@ -89,3 +102,8 @@ def number_term(number: str) -> str:
 
 def is_number(term: str) -> bool:
     return term[-1].isdigit()
+
+
+def outermost(found: Terms) -> Terms:
+    """The one derived measure that counts: "how many weights" is a count, and "the std of the counts" a std."""
+    return frozenset([each for each in _OUTERMOST_FIRST if each in found][:1])

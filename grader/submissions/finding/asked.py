@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from grader.bank import Bank
-from grader.notebooks.terms import DERIVED, METRICS, SUPERLATIVES, Terms, terms
+from grader.notebooks.terms import METRICS, SUPERLATIVES, Terms, outermost, terms
 from grader.questions import AnyQuestion
 from grader.questions.options import OptionsQuestion
 
 _MENTIONED_NUMBER = re.compile(r"(?i)^\W*(?:q|question|exercise|problem|task) ?(\d+[a-z]?)\b")
 _NUMBERED_ID = re.compile(r"(?i)(?:q|question|ex|exercise|problem|task)[_-]?0?(\d+[a-z]?)(?:[_-].*)?")
-_INSTRUCTIONS = re.compile(r"(?i)\d+ (?:decimal|significant|digit)\w*(?: (?:places?|figures?|digits?))?|\{\{.*?\}\}")
+_INSTRUCTIONS = re.compile(r"(?i)\w+ (?:decimal|significant|digit)\w*(?: (?:places?|figures?|digits?))?|\{\{.*?\}\}")
 _SUBSCRIPT = re.compile(r"\[([^\[\]]*)\]")
 
 
@@ -19,11 +19,18 @@ class Asked:
     question: AnyQuestion
     #: The number that it has in a notebook, if that can be told.
     label: str
+    #: Those of the sentence that asks, and those of the whole prompt.
     terms: Terms
+    context: Terms
     #: The terms that say which of a series of values it is, such as a column's name or a setting. All must be shown.
     keys: Terms
     #: The other questions about the same measure, which its value must be told from.
     siblings: "list[Asked]" = field(default_factory=list)
+
+    @property
+    def is_numbered_by_place(self) -> bool:
+        """Its label is a guess, which the notebook's own words overrule."""
+        return not _own_label(self.question)
 
     @property
     def metrics(self) -> Terms:
@@ -31,7 +38,7 @@ class Asked:
 
     @property
     def derived(self) -> Terms:
-        return (self.terms - self.keys) & DERIVED
+        return outermost(self.terms - self.keys)
 
     @property
     def takes_a_number(self) -> bool:
@@ -61,16 +68,16 @@ def _own_label(question: AnyQuestion) -> str:
 
 def _asked(question: AnyQuestion, label: str) -> Asked:
     # A long prompt describes the whole task, and ends with what it asks for.
-    sentences = re.split(r"(?<=[.?!])\s+", _MENTIONED_NUMBER.sub("", question.prompt).strip())
+    prompt = _INSTRUCTIONS.sub(" ", _MENTIONED_NUMBER.sub("", question.prompt)).strip()
+    sentences = re.split(r"(?<=[.?!])\s+", prompt)
     sentence = next((each for each in reversed(sentences) if each.endswith("?")), sentences[0])
-    in_prompt = terms(_INSTRUCTIONS.sub(" ", sentence))
+    in_prompt = terms(sentence)
     subscripts = map(terms, _SUBSCRIPT.findall(question.value or ""))
     keys = frozenset(term for each in subscripts if each <= in_prompt for term in each)
-    return Asked(question, label, in_prompt, keys)
+    return Asked(question, label, in_prompt, terms(prompt), keys)
 
 
 def _are_siblings(one: Asked, other: Asked) -> bool:
     is_same_value = one is other or (one.question.value and one.question.value == other.question.value)
-    is_elsewhere = one.label and other.label and one.label != other.label
-    is_same_measure = (one.metrics, one.derived) == (other.metrics, other.derived)
-    return other.takes_a_number and is_same_measure and not is_same_value and not is_elsewhere
+    is_same_measure = one.derived == other.derived and (one.metrics == other.metrics or one.derived)
+    return bool(other.takes_a_number and is_same_measure and not is_same_value)

@@ -1,5 +1,6 @@
 """What the code that led to a shown value says that it is, for when nothing beside the value does."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from grader.notebooks.steps import Kind, Step
@@ -11,6 +12,8 @@ _CARRYING = frozenset(
     | {"DataFrame", "Series", "to_frame", "from_dict", "update", "item", "str", "max", "min", "head", "copy", "T"}
     | {"loc", "iloc", "unstack", "stack", "reset_index", "apply", "enumerate", "to_string"}
 )
+#: Their sum is a count.
+_TESTS = ("isna", "isnull", "notna", "notnull", "duplicated", "Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
 _MEASURES = METRICS | DERIVED | {"mean"}
 _MOST_CARRIERS, _MOST_SETTINGS = 60, 150
 
@@ -23,6 +26,8 @@ class Origin(NamedTuple):
     computed_from: Terms = frozenset()
     #: Those of the variables and the settings further upstream, the closest first.
     upstream: tuple[Terms, ...] = ()
+    #: Those of all the calls and the columns upstream, which tell one model from another.
+    made_with: Terms = frozenset()
     #: It was computed anew in each round of a loop.
     is_in_a_loop: bool = False
 
@@ -32,7 +37,7 @@ def origin_of(shown: Step) -> Origin:
     for step in waiting:
         if _carries(step):
             waiting += [each for each in _carried(step) if each not in waiting][: _MOST_CARRIERS - len(waiting)]
-        elif not step.has_literal:
+        elif step.kind is not Kind.LITERAL:
             computed.append(step)
     names = terms(" ".join(name for step in waiting for name in step.names))
     measure = frozenset().union(*map(_measure, computed))
@@ -48,6 +53,7 @@ def origin_of(shown: Step) -> Origin:
         names,
         computed_from=terms(" ".join(name for step in given for name in step.names[:1])),
         upstream=_settings(last),
+        made_with=_made_with(last),
         is_in_a_loop=bool(last.loops),
     )
 
@@ -67,11 +73,21 @@ def _measure(step: Step) -> Terms:
     if step.name == "Sub":
         return frozenset(["difference"])
     inner = step.inputs[0] if step.inputs else None
-    if step.name in ("sqrt", "Pow") and inner and (inner.name == "mean" or _measure(inner) & {"mse"}):
+    if (
+        step.name in ("sqrt", "Pow")
+        and inner
+        and (inner.name == "mean" or "mse" in terms(" ".join([inner.name, *inner.names])))
+    ):
         return frozenset(["rmse"])
     if step.name == "mean" and inner and inner.name == "Eq":
         return frozenset(["accuracy"])
-    if step.name in ("sum", "value_counts", "shape", "len"):
+    if (squared := step.keywords.get("squared")) and not squared.literal:
+        return frozenset(["rmse"])
+    if step.is_call("score"):
+        return frozenset(["accuracy", "rsquared"])
+    if step.name == "sum" and inner and inner.name in ("square", "Pow"):
+        return frozenset(["rss"])
+    if step.name in ("value_counts", "shape", "len") or (step.name == "sum" and inner and inner.name in _TESTS):
         return frozenset(["count"])
     if step.name == "dot" and step.made_by("inv"):
         return frozenset(["coefficient"])
@@ -80,12 +96,23 @@ def _measure(step: Step) -> Terms:
     return found | terms(" ".join(inner.names)) & METRICS if inner and found == {"mean"} else found
 
 
+def _made_with(step: Step) -> Terms:
+    words = []
+    for each in islice(step.upstream(), _MOST_SETTINGS):
+        if each.kind is Kind.CALL:
+            words.append(each.name)
+        elif each.kind is Kind.LOOKUP:
+            key = each.inputs[1]
+            words += [
+                one.literal[:60]
+                for one in (key, *key.inputs[:2])
+                if isinstance(one.literal, str) and len(key.inputs) < 3
+            ]
+    return frozenset().union(*map(terms, words))
+
+
 def _settings(step: Step) -> tuple[Terms, ...]:
-    calls: dict[Step, None] = {}
-    for count, each in enumerate(step.upstream()):
-        if count > _MOST_SETTINGS:
-            break
-        calls[each] = None
+    calls = list(islice(step.upstream(), _MOST_SETTINGS))
     callers = dict.fromkeys(each.caller for each in calls if each.caller)
     return tuple(filter(None, map(_settings_of, [*calls, *callers])))
 

@@ -17,8 +17,10 @@ from grader.records import Answer, Certainty, Notebook
 from grader.submissions.finding.asked import Asked
 from grader.submissions.finding.origin import Origin, origin_of
 
-#: A section is a question's, whatever its number, if its text has this share of the prompt's terms, and so many.
-_SHARE_OF_PROMPT, _LEAST_TERMS = 0.9, 4
+#: A section is a question's, whatever its number, if its text has this share of the prompt's terms.
+_QUOTES = 0.85
+#: A prompt counts as having at least so many terms, since a few are in any text.
+_LEAST_TERMS = 4
 #: So many lines of code and text above a value can say what it is.
 _LINES_ABOVE = 60
 #: A notebook that shows more lines or numbers than this is searched by its last ones.
@@ -47,6 +49,8 @@ class Number(NamedTuple):
     above: list[Terms]
     #: The same code showed several numbers with the same label.
     is_in_a_series: bool = False
+    #: It is the one result of its line, and no row of a table or item of a list.
+    stands_alone: bool = False
 
 
 class Reading:
@@ -62,11 +66,10 @@ class Reading:
     def _sections_of(self, asked: Asked, in_sections: list[Terms]) -> set[int]:
         """The indexes of the sections that quote its prompt or, failing those, have its number."""
         numbered = {index for index, each in enumerate(self.outline.sections) if each.label == asked.label != ""}
-        least = max(_LEAST_TERMS, _SHARE_OF_PROMPT * len(asked.terms))
-        quoting = {index for index, each in enumerate(in_sections) if index and len(each & asked.terms) >= least}
-        if asked.question.points and len(quoting) == 1 and not quoting & numbered:
-            return quoting
-        return numbered
+        shares = [len(each & asked.context) / max(len(asked.context), _LEAST_TERMS) for each in in_sections]
+        quoting = {index for index, share in enumerate(shares) if index and share >= _QUOTES}
+        is_misnumbered = all(asked.is_numbered_by_place and shares[index] < _QUOTES / 2 for index in numbered)
+        return quoting if asked.question.points and len(quoting) == 1 and is_misnumbered else numbered
 
     def sections(self, asked: Asked) -> set[int]:
         return self._sections[asked]
@@ -90,9 +93,13 @@ class Reading:
                 if _is_a_title(line, numbers):
                     title = terms(line.text)
                 found += numbers
+        lines_from = Counter(line.place for line in self.shown if line.values)
         alike = Counter((each.line.place, each.label, each.printed.followed_by) for each in found)
         return [
-            each._replace(is_in_a_series=alike[each.line.place, each.label, each.printed.followed_by] > 2)
+            each._replace(
+                is_in_a_series=alike[each.line.place, each.label, each.printed.followed_by] > 2,
+                stands_alone=_stands_alone(each, lines_from[each.line.place]),
+            )
             for each in found[-_MOST_NUMBERS:]
         ]
 
@@ -105,7 +112,7 @@ class Reading:
             line,
             label=terms(printed.label),
             row=terms(printed.row),
-            title=title,
+            title=frozenset() if printed.is_in_a_table else title,
             code=code,
             origin=origin,
             above=self._above[line.place],
@@ -128,6 +135,11 @@ class Reading:
             ]
             found[place] = [terms(each) for each in reversed(titles) if each.strip()]
         return found
+
+
+def _stands_alone(number: Number, lines_from_its_code: int) -> bool:
+    printed = number.printed
+    return lines_from_its_code == 1 and not printed.followed_by and printed.item is None and "[" not in number.line.text
 
 
 def _is_a_title(line: ShownLine, numbers: list[Number]) -> bool:
