@@ -18,7 +18,7 @@ from grader.cli.shared import (
     warn,
     with_assignment,
 )
-from grader.cli.stored import heed_server
+from grader.cli.stored import add_stored_notebooks, heed_server
 from grader.formats.gradebooks import GRADEBOOKS
 from grader.reports.disclosure import why_not_yet
 
@@ -51,6 +51,7 @@ def grade(
     heed_server(assignment)
     people = read_roster(roster, reading["encoding"]) if roster else None
     batch = assignment.read(*submissions, roster=people, **reading)
+    add_stored_notebooks(assignment.bank, batch)
     for source, reason, _ in batch.failures:
         warn(f"Not graded: {source}: {reason}")
     # A server may hold no sheets, and yet have marks for work on paper.

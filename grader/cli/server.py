@@ -134,6 +134,8 @@ def responses(bank: Path, decisions: bool, database: str | None) -> None:
     if decisions:
         _print_file(decisions_text(portable_decisions(stored_grading(store, Assignment(opened), roster))))
         return
-    rows = stored_rows(opened, stored_sheets(store, opened.id, roster))
-    _print_file(to_csv(list(map(cell, row)) for row in rows))
+    sheets = stored_sheets(store, opened.id, roster)
+    _print_file(to_csv(list(map(cell, row)) for row in stored_rows(opened, sheets)))
+    if any(sheet.notebook for sheet in sheets):
+        warn("Notebooks are not in the table. `grader grade` takes them from the database, wherever it can reach that.")
     warn("To grade these as the server does, with its roster and the staff's actions, also save --decisions.")

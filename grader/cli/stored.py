@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader import Assignment, GraderError, Person, read_roster
+from grader import Assignment, Bank, GraderError, Person, read_roster
 from grader.bank.model import CourseSettings
 from grader.errors import missing_extra
 from grader.files import STATE_FOLDER
+from grader.records import Batch
 from grader.server import DATABASE_FILE
 
 if TYPE_CHECKING:
@@ -64,3 +65,21 @@ def heed_server(assignment: Assignment) -> None:
 
         roster = class_roster(store, listed_in(bank.course))
         assignment.decisions = portable_decisions(stored_grading(store, assignment, roster))
+
+
+def add_stored_notebooks(bank: Bank, batch: Batch) -> None:
+    """Give the sheets that were exported from the course's server the notebooks that it holds for them."""
+    url = os.environ.get(_URL_VARIABLE)
+    if bank.path.parent.name != "questions" or not has_database(bank.course_folder, url):
+        return
+    if not any(sheet.source.receipt for sheet in batch.sheets):
+        return
+    try:
+        store = open_store(url, bank.course_folder)
+    except GraderError as error:
+        # An export can be graded on a copy of the course, far from its server.
+        batch.notes.append(f"Any notebooks on the server were left out. {error}")
+        return
+    from grader.server.handover import with_stored_notebooks
+
+    batch.sheets[:] = with_stored_notebooks(store, bank.id, batch.sheets)

@@ -17,10 +17,11 @@ from grader.errors import GraderError
 from grader.marking.marker import read
 from grader.output.folder import rewriting
 from grader.output.templating import environment, template_faults
-from grader.questions import TYPES
+from grader.questions import TYPES, AnyQuestion
 from grader.quiz.practice_key import PracticeKey
 from grader.quiz.texts import Texts
 from grader.records import Answer, Variant
+from grader.submissions.limits import MAX_NOTEBOOK_BYTES
 
 #: The facts of a question that are left out of the script's data, since the page holds them as HTML.
 _IN_HTML = ("prompt", "options")
@@ -81,6 +82,7 @@ class QuizPage:
                 variant_file_urls=self._variant_file_urls,
                 variants=self._variants,
                 online="submit" in self._settings,
+                most_notebook_bytes=MAX_NOTEBOOK_BYTES,
                 **self._facts,
             )
         # With `<` spelled as an escape, no text can end the element early.
@@ -105,6 +107,14 @@ class QuizPage:
         }
 
 
+def for_the_form(question: AnyQuestion, answer: Answer) -> tuple[Answer, str]:
+    """An answer, and how it was read, which tells the page's script what fields to fill.
+
+    Work that came from a file may name an option by its value, or give a table in one line.
+    """
+    return answer, read(question, answer, decimal_comma=False)[0].read_as
+
+
 def quiz_page(
     bank: Bank,
     *,
@@ -113,17 +123,17 @@ def quiz_page(
     submit_url: str,
     file_urls: Mapping[str, str],
     answers: Mapping[str, Answer] | None = None,
+    notebook: Mapping[str, Any] | None = None,
     notes: Iterable[str] = (),
     feedback_url: str = "",
 ) -> str:
-    """One student's self-contained page that submits to a server. It never holds a key."""
-    stored = {}
-    for name, answer in (answers or {}).items():
-        if name in bank.by_id:
-            # Work that came from a file may name an option by its value, or give a table in one line. How it
-            # was read tells the script which fields to fill.
-            mark, _ = read(bank.by_id[name], answer, decimal_comma=False)
-            stored[name] = [answer, mark.read_as]
+    """One student's self-contained page that submits to a server. It never holds a key.
+
+    `answers` and `notebook` are those of their last submission.
+    """
+    stored = {
+        name: for_the_form(bank.by_id[name], answer) for name, answer in (answers or {}).items() if name in bank.by_id
+    }
     page = QuizPage(
         bank,
         [variant],
@@ -133,6 +143,7 @@ def quiz_page(
         feedback_url=feedback_url,
         submit=submit_url,
         stored=stored,
+        notebook=notebook,
     )
     return page.html()
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from grader.bank import Bank
 from grader.diagnosis.unexplained import unexplained
+from grader.files import printable
 from grader.marking.marker import REMEMBERED
 from grader.questions.base import Cell, as_text
-from grader.records import AdjustmentKind, Key, Level, Mark, Result, Variant, rounded
+from grader.records import AdjustmentKind, Key, Level, Mark, Result, Sheet, Variant, rounded
 from grader.reports.findings import Finding, Findings, QuestionName
 
 #: So many of the right values before the first wrong one are named.
@@ -31,6 +32,8 @@ class QuestionFeedback:
     problem: str
     #: A status of the result; on a receipt, `stored`, `blank` or `unreadable`.
     status: str
+    #: For an answer from a notebook: where it stands, or the candidates.
+    found: str = ""
     points: float | None = None
     cells: Sequence[Cell] = ()
     accepted: str = ""
@@ -67,6 +70,13 @@ class Feedback(NamedTuple):
     awaits_search: bool = False
 
 
+def _notebook_received(sheet: Sheet) -> tuple[str, ...]:
+    """As a note, so that a course's own templates show it too."""
+    if not sheet.notebook:
+        return ()
+    return (f"{'Script' if sheet.notebook.is_script else 'Notebook'} received: {printable(sheet.notebook.name)}",)
+
+
 class Disclosure:
     def __init__(self, bank: Bank, level: Level) -> None:
         self._bank, self._level = bank, level
@@ -82,13 +92,14 @@ class Disclosure:
         possible = [each for each in result.diagnoses if each.confidence != "likely"]
         blamed = likely[0].questions if likely else ()
         items = [self._item(name, mark, result.key, name in blamed) for name, mark in result.marks.items()]
+        received = _notebook_received(result.sheet)
         shown = Feedback(
             level=self._level,
             title=self._bank.title,
             student=result.student,
             name=result.sheet.name,
             variant=result.key.variant,
-            notes=result.notes,
+            notes=(*received, *result.notes),
             items=items,
         )
         if self._level == "receipt":
@@ -100,7 +111,7 @@ class Disclosure:
         offered = {name for each in possible for name in each.questions}
         no_lead = {name for name in unexplained(result) if name in result.diagnoses.order and name not in offered}
         return shown._replace(
-            notes=result.remarks,
+            notes=(*received, *result.remarks),
             score=rounded(result.score),
             max_score=rounded(result.max_score),
             provisional=bool(result.held),
@@ -125,6 +136,7 @@ class Disclosure:
             read_as=mark.read_as,
             problem=mark.problem,
             status=received,
+            found=mark.found,
         )
         if self._level == "receipt":
             return item

@@ -31,6 +31,8 @@ def write_results(
     overview = Overview(bank, results)
     names = file_names(result.student for result in results) if reports else {}
     links = {student: f"reports/{name}.html" for student, name in names.items()}
+    with_notebook = [result for result in results if result.sheet.notebook] if reports else []
+    notebook_links = {each.student: f"notebooks/{names[each.student]}.html" for each in with_notebook}
     with rewriting(out, owner=("bank", bank.id)) as folder, template_faults():
         # Kept for everyone ever graded into this folder, since a later run may cover only some of them.
         variants = folder.previous.get("variants", {})
@@ -43,7 +45,7 @@ def write_results(
         differing = (line for line in folder.old_lines("results.jsonl") if hash(line) not in written)
         changes = earlier + compare(bank, records(differing), results, folder.previous.get("keys", []))
         folder.write("grades.csv", grades_table(bank, graded.grades))
-        folder.write("index.html", class_page(bank, graded, overview, links, changes))
+        folder.write("index.html", class_page(bank, graded, overview, links, notebook_links, changes))
         if changes:
             rows = [[cell(each.student), each.before, each.after, cell(each.why)] for each in changes]
             folder.write("changes.csv", for_excel(to_csv([["student", "before", "after", "why"], *rows])))
@@ -53,6 +55,10 @@ def write_results(
             reporter = Reporter(bank, graded.level)
             for result in results:
                 folder.write(links[result.student], reporter.page(result))
+        if with_notebook:
+            for_staff = Reporter(bank, "full")
+            for result in with_notebook:
+                folder.write(notebook_links[result.student], for_staff.staff_page(result))
     return Written(overview, changes)
 
 

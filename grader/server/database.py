@@ -53,6 +53,24 @@ submissions = sa.Table(
     sa.Column("answers", sa.Text, nullable=False),
     sa.Column("variant", sa.Text, nullable=False),
     sa.Column("claimed_variant", sa.Text, nullable=False),
+    # The id of the notebook that came with it.
+    sa.Column("notebook", sa.Text),
+)
+notebooks = sa.Table(
+    "notebooks",
+    metadata,
+    sa.Column("bank", sa.Text, primary_key=True),
+    sa.Column("student", sa.Text, primary_key=True),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("language", sa.Text, nullable=False),
+    sa.Column("remarks", sa.Text, nullable=False),
+    sa.Column("uploaded", sa.Text, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),
+    # The largest come last, since SQLite reads a row only as far as the columns that are asked for.
+    sa.Column("cells", sa.Text, nullable=False),
+    sa.Column("pictures", sa.Text, nullable=False),
 )
 # What staff did, in order. Rows are only ever added. Those about the whole course have an empty bank.
 actions = sa.Table(

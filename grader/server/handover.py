@@ -1,5 +1,6 @@
 """What the server knows of a bank, in the form that grading takes. Its own pages are graded from the same."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -54,6 +55,12 @@ def _actions(store: Store, assignment: Assignment) -> list[Action]:
 def stored_sheets(store: Store, bank: str, roster: Roster) -> list[Sheet]:
     """Every submission, with its owner's name and email address."""
     return [as_from(roster.people.get(sheet.student, Person(sheet.student)), sheet) for sheet in store.sheets(bank)]
+
+
+def with_stored_notebooks(store: Store, bank: str, sheets: Iterable[Sheet]) -> list[Sheet]:
+    """An exported table cannot carry notebooks, so its rows get theirs back by their receipts."""
+    stored = {each.source.receipt: each.attachment for each in store.sheets(bank, pictures=True)}
+    return [each._replace(attachment=stored.get(each.source.receipt) or each.attachment) for each in sheets]
 
 
 def portable_decisions(grading: Grading) -> Decisions:

@@ -84,6 +84,14 @@ class Edition:
             return f"You have used all of your attempts ({bank.attempts})."
         return ""
 
+    def notebook_refusal(self, student: str, progress: Progress, now: datetime) -> str:
+        """Why this student may not hand in a notebook now. One can join stored answers until the right ones show."""
+        if not progress.sheets:
+            return self.refusal(student, progress, now)
+        if not self.bank.practice and (progress.shown or self.level(now) == "full"):
+            return "The answers have been shown, so no more notebooks are taken."
+        return ""
+
 
 class ServedBank:
     def __init__(self, course: "ServedCourse", bank: Bank) -> None:

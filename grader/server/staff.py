@@ -52,9 +52,9 @@ def _person(edition: Edition, student: str) -> Person:
     return edition.roster.people[student]
 
 
-async def _sheets(request: Request, edition: Edition, person: Person) -> list[Sheet]:
+async def _sheets(request: Request, edition: Edition, person: Person, pictures: bool = False) -> list[Sheet]:
     ids = edition.grading.ids_of(person.student)
-    return await run_in_threadpool(services(request).store.sheets, edition.bank.id, ids)
+    return await run_in_threadpool(services(request).store.sheets, edition.bank.id, ids, pictures)
 
 
 async def _or_unavailable(edition: Edition, work: Callable[[], T], stored: int) -> T:
@@ -137,11 +137,12 @@ async def overview(request: Request) -> Response:
     )
     students = (grade.person.student for grade in graded.grades)
     links = {student: _address(edition, student) for student in students}
+    notebook_links = {each.student: links[each.student] for each in graded.results if each.sheet.notebook}
 
     def render() -> str:
         figures = Overview(edition.bank, graded.results)
         scores, context = change.scores if change else [], _context(request, edition) | {"key_change": change}
-        return class_page(edition.bank, graded, figures, links, scores, "server/class.html", **context)
+        return class_page(edition.bank, graded, figures, links, notebook_links, scores, "server/class.html", **context)
 
     return HTMLResponse(await run_in_threadpool(render))
 
@@ -150,7 +151,7 @@ async def overview(request: Request) -> Response:
 async def student(request: Request, id: str = "") -> Response:
     edition = await _edition(request)
     person, grading = _person(edition, id), edition.grading
-    sheets = await _sheets(request, edition, person)
+    sheets = await _sheets(request, edition, person, pictures=True)
     # An extension can be given while nothing can be marked.
     mark = partial(grading.one, person, sheets, datetime.now(UTC))
     found = await marked(edition, mark, PATIENCE)
@@ -158,7 +159,13 @@ async def student(request: Request, id: str = "") -> Response:
         found = await marked(edition, mark, PATIENCE)
     result = found or grading.unmarked(person, sheets, edition.opened.reader)
     reporter = edition.opened.reporter("full" if found else "receipt")
-    return HTMLResponse(reporter.page(result, "server/student.html", result=result, **_context(request, edition)))
+
+    def render() -> str:
+        notebooks, sheet = services(request).store.notebooks, result.sheet
+        uploaded = notebooks.uploaded(edition.bank.id, sheet.source.receipt) if sheet.notebook else None
+        return reporter.staff_page(result, "server/student.html", uploaded=uploaded, **_context(request, edition))
+
+    return HTMLResponse(await run_in_threadpool(render))
 
 
 @router.get("/{bank}/{name}.csv")

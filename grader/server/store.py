@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from grader.records import Person, Sheet, Source, Variant
+from grader.records import Attachment, Person, Sheet, Source, Variant
 from grader.server.actions import Action
 from grader.server.database import actions, connect, links, people, secrets, submissions
+from grader.server.notebooks import WITH_NOTEBOOKS, OwnNotebooks, StoredNotebooks
 
 #: In the table of actions, the bank of those that concern every bank.
 WHOLE_COURSE = ""
@@ -31,6 +32,8 @@ class Progress(NamedTuple):
     sheets: list[Sheet]
     #: When they were first shown the answers.
     shown: datetime | None
+    #: The id of the notebook that came with the last sheet. Empty if none did.
+    notebook: str = ""
 
 
 class Version(NamedTuple):
@@ -56,7 +59,7 @@ _COUNTS = (
 _VERSION = sa.select(*_COUNTS)
 # Writing to the link's row holds back the student's other requests, on any server, until this one commits.
 _LOCK = links.update().where(_THE_LINK).values(number=links.c.number).returning(links.c.shown, *_COUNTS)
-_IN_ORDER = submissions.select().order_by(submissions.c.student, submissions.c.attempt)
+_IN_ORDER = WITH_NOTEBOOKS.order_by(submissions.c.student, submissions.c.attempt)
 _OF_BANK = _IN_ORDER.where(submissions.c.bank == sa.bindparam("b"))
 _OF_STUDENT = _OF_BANK.where(submissions.c.student == sa.bindparam("s"))
 _INSERT = submissions.insert()
@@ -65,16 +68,21 @@ _INSERT = submissions.insert()
 class Submitting:
     """One student's turn to submit. Their other requests wait until it is over."""
 
-    def __init__(self, connection: sa.Connection, link: Link) -> None:
-        self._connection, self._link = connection, link
+    def __init__(self, connection: sa.Connection, link: Link, stored: StoredNotebooks) -> None:
+        self._connection, self._link, self._stored = connection, link, stored
         who = {"b": link.bank, "s": link.student}
         locked = connection.execute(_LOCK, who | {"n": link.number}).first()
         if locked is None:
             raise Revoked
         shown, *counts = locked
         self.version = Version(*counts)
-        self._earlier = list(connection.execute(_OF_STUDENT, who).mappings())
-        self.progress = Progress(list(map(_to_sheet, self._earlier)), _time(shown))
+        self.notebooks = OwnNotebooks(connection, link.bank, link.student)
+        self._load(_time(shown))
+
+    def _load(self, shown: datetime | None) -> None:
+        rows = self._connection.execute(_OF_STUDENT, {"b": self._link.bank, "s": self._link.student})
+        self._earlier = list(rows.mappings())
+        self.progress = _progress(self._earlier, shown, self._stored)
 
     def repeats_the_last(self, sheet: Sheet) -> bool:
         return bool(self._earlier) and _content(sheet).items() <= dict(self._earlier[-1]).items()
@@ -93,12 +101,20 @@ class Submitting:
             "variant": json.dumps(dealt),
         }
         self._connection.execute(_INSERT, row)
-        self.progress.sheets.append(_to_sheet(row))
+        self.progress = Progress([*self.progress.sheets, _to_sheet(row)], self.progress.shown)
+
+    def attach(self, notebook: str) -> None:
+        """Give the last submission this notebook, or with an empty id none. Its time and its receipt stay."""
+        own = submissions.update().filter_by(bank=self._link.bank, student=self._link.student)
+        self._connection.execute(own.filter_by(attempt=len(self.progress.sheets)).values(notebook=notebook or None))
+        self.notebooks.make_room()
+        self._load(self.progress.shown)
 
 
 class Store:
     def __init__(self, course: Path, url: str | None = None) -> None:
         self.engine = connect(course, url)
+        self.notebooks = StoredNotebooks(self.engine)
 
     def _rows(self, statement: sa.Executable, **values: object) -> list[Any]:
         with self.engine.connect() as connection:
@@ -120,21 +136,26 @@ class Store:
     def progress(self, link: Link) -> Progress:
         if not (rows := self._rows(_SHOWN, b=link.bank, s=link.student, n=link.number)):
             raise Revoked
-        return Progress(self.sheets(link.bank, [link.student]), _time(rows[0].shown))
+        own = [row._mapping for row in self._rows(_OF_STUDENT, b=link.bank, s=link.student)]
+        return _progress(own, _time(rows[0].shown), self.notebooks)
 
     @contextmanager
     def submitting(self, link: Link) -> Iterator[Submitting]:
         """What is added is committed at the end, unless there is an exception."""
         with self.engine.begin() as connection:
-            yield Submitting(connection, link)
+            yield Submitting(connection, link, self.notebooks)
 
-    def sheets(self, bank: str, students: Collection[str] | None = None) -> list[Sheet]:
-        """Those of these students, or everyone's. Each student's come oldest first."""
+    def sheets(self, bank: str, students: Collection[str] | None = None, pictures: bool = False) -> list[Sheet]:
+        """Those of these students, or everyone's. Each student's come oldest first.
+
+        Their notebooks have `pictures` only if asked, since only a page that shows a notebook needs them.
+        """
         if students is None:
             rows = self._rows(_OF_BANK, b=bank)
         else:
             rows = [row for student in students for row in self._rows(_OF_STUDENT, b=bank, s=student)]
-        return [_to_sheet(row._mapping) for row in rows]
+        mappings = (row._mapping for row in rows)
+        return [_to_sheet(row, self.notebooks.attachment(row, pictures)) for row in mappings]
 
     def variants(self, bank: str) -> dict[str, Variant]:
         """The variant that was dealt to each student who has submitted."""
@@ -191,13 +212,19 @@ def _content(sheet: Sheet) -> dict[str, Any]:
     return {"answers": json.dumps(sheet.answers, sort_keys=True), "claimed_variant": json.dumps(sheet.variant)}
 
 
-def _to_sheet(row: Any) -> Sheet:
+def _progress(rows: list[Any], shown: datetime | None, stored: StoredNotebooks) -> Progress:
+    sheets = [_to_sheet(row, stored.attachment(row, pictures=False)) for row in rows]
+    return Progress(sheets, shown, rows[-1]["notebook"] if sheets and sheets[-1].notebook else "")
+
+
+def _to_sheet(row: Any, attachment: Attachment | None = None) -> Sheet:
     return Sheet(
         student=row["student"],
         answers={name: _answer(value) for name, value in json.loads(row["answers"]).items()},
         source=Source(receipt=row["receipt"]),
         submitted=datetime.fromisoformat(row["received"]),
         variant=json.loads(row["claimed_variant"]) or json.loads(row["variant"]) or None,
+        attachment=attachment,
     )
 
 

@@ -1,6 +1,7 @@
 """What a student's link opens: the quiz, its files, submitting, receipts and feedback."""
 
 from datetime import UTC, datetime
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request
@@ -10,10 +11,10 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTex
 from grader.errors import GraderError, did_you_mean
 from grader.marking.marker import read
 from grader.questions.base import is_blank
-from grader.quiz.page import quiz_page
-from grader.records import Sheet
+from grader.quiz.page import for_the_form, quiz_page
+from grader.records import Certainty, Sheet
 from grader.server.served import Edition
-from grader.server.store import Link
+from grader.server.store import Link, Progress, Submitting
 from grader.server.visit import Outcome, Visit, admitted
 from grader.server.web import read_body, services
 from grader.submissions.sheets import parse_sheet, to_sheet
@@ -40,10 +41,17 @@ async def _visit(request: Request) -> Visit:
     return await run_in_threadpool(load)
 
 
-def _sheet(body: bytes, edition: Edition, student: str, now: datetime) -> Sheet:
+class _Sent(NamedTuple):
+    sheet: Sheet
+    #: The id of an uploaded notebook. Empty takes a stored one away, and None leaves it.
+    notebook: str | None
+
+
+def _sent(body: bytes, edition: Edition, student: str, now: datetime) -> _Sent:
     """The link says whose it is, whatever the sheet claims."""
     try:
-        sheet = to_sheet("", parse_sheet(".json", body.decode(errors="replace")), edition.bank, student)
+        data = parse_sheet(".json", body.decode(errors="replace"))
+        sheet = to_sheet("", data, edition.bank, student)
     except GraderError as error:
         raise HTTPException(422, f"{error.message} Nothing was stored.") from None
     for name in sheet.answers.keys() - edition.bank.by_id.keys():
@@ -51,7 +59,29 @@ def _sheet(body: bytes, edition: Edition, student: str, now: datetime) -> Sheet:
         raise HTTPException(422, f"There is no question '{name:.60}'. {hint} Nothing was stored.")
     # The page sends blanks and a file leaves them out. Either way, the same answers are a repeat.
     answers = {name: answer for name, answer in sheet.answers.items() if not is_blank(answer)}
-    return sheet._replace(student=student, answers=answers, submitted=now)
+    notebook = data.get("notebook")
+    sheet = sheet._replace(student=student, answers=answers, submitted=now)
+    return _Sent(sheet, None if notebook is None else str(notebook))
+
+
+def _attach(turn: Submitting, notebook: str | None, refusal: str) -> str:
+    """Give the last submission its notebook, or say why not. Its answers are stored either way."""
+    if notebook is None or notebook == turn.progress.notebook:
+        return ""
+    if refusal:
+        return refusal
+    if notebook and not turn.notebooks.has(notebook):
+        return "The server no longer has that notebook. Send it again with the same answers, which uses no attempt."
+    turn.attach(notebook)
+    return ""
+
+
+def _last_notebook(progress: Progress) -> dict[str, Any] | None:
+    """The one that came with the last submission, as the form needs it."""
+    attachment = progress.sheets[-1].attachment if progress.sheets else None
+    if not attachment or not attachment.notebook:
+        return None
+    return {"id": progress.notebook, "name": attachment.notebook.name, "remarks": attachment.remarks}
 
 
 def _report(visit: Visit, outcome: Outcome, back: str) -> Response:
@@ -80,6 +110,7 @@ async def quiz(request: Request, token: str) -> Response:
         submit_url=token,
         file_urls={name: f"{token}/files/{quote(name)}" for name in handouts},
         answers=sheets[-1].answers if sheets else None,
+        notebook=_last_notebook(visit.progress),
         notes=visit.standing(),
         feedback_url=f"{token}/feedback" if sheets else "",
     )
@@ -112,6 +143,29 @@ async def receipt(request: Request, token: str, receipt: str) -> Response:
     raise HTTPException(404, "You have no submission with this receipt.")
 
 
+@router.post("/notebook")
+async def notebook(request: Request, name: str = "") -> Response:
+    """The answers that a notebook gives, for the student to confirm. It is not handed in until a sheet names it."""
+    visit = await _visit(request)
+    app, bank, student = visit.app, visit.edition.bank, visit.person.student
+    if refusal := visit.edition.notebook_refusal(student, visit.progress, visit.now):
+        raise HTTPException(409, refusal)
+    upload = await app.uploads.receive(request, bank, student, name)
+
+    def hold() -> None:
+        with app.store.submitting(visit.link) as turn:
+            turn.notebooks.hold(upload.packed, datetime.now(UTC))
+
+    await app.write(hold)
+    found: dict[str, dict[str, Any]] = {}
+    for question, each in upload.found.items():
+        found[question] = {"certainty": each.certainty.name.lower(), "note": each.note}
+        if each.certainty is not Certainty.UNSURE:
+            found[question]["answer"], found[question]["read_as"] = for_the_form(bank.by_id[question], each.answer)
+    reply = {"id": upload.packed.id, "name": upload.packed.name, "remarks": upload.remarks, "found": found}
+    return JSONResponse(reply | {"graded": [each.id for each in bank.questions if each.points]})
+
+
 @router.post("/check")
 async def check(request: Request) -> Response:
     """How a sheet would be read. Nothing is stored or marked."""
@@ -120,7 +174,7 @@ async def check(request: Request) -> Response:
 
     def problems() -> dict[str, str]:
         # Not through a Reader, whose caches would keep every draft in memory.
-        sheet, found = _sheet(body, visit.edition, student, visit.now), {}
+        sheet, found = _sent(body, visit.edition, student, visit.now).sheet, {}
         for question in bank.questions:
             mark, _ = read(question, sheet.answers.get(question.id, ""), sheet.decimal_comma)
             if question.points and mark.status in ("blank", "unreadable"):
@@ -135,18 +189,20 @@ async def submit(request: Request, token: str) -> Response:
     app, link = services(request), _link(request)
     body, now = await read_body(request), datetime.now(UTC)
 
-    def commit() -> tuple[Visit, bool]:
+    def commit() -> tuple[Visit, bool, str]:
         with app.store.submitting(link) as turn:
             edition = app.edition(link.bank, 503, turn.version)
-            person, sheet = admitted(link, edition, now), _sheet(body, edition, link.student, now)
+            person = admitted(link, edition, now)
+            sheet, notebook = _sent(body, edition, link.student, now)
             is_new = not turn.repeats_the_last(sheet)
             if is_new:
                 if refusal := edition.refusal(link.student, turn.progress, now):
                     raise HTTPException(409, f"{refusal} These answers were not stored.")
                 turn.add(sheet, dealt=edition.opened.assignment.variant(link.student))
-        return Visit(app, link, edition, person, turn.progress, now), is_new
+            problem = _attach(turn, notebook, edition.notebook_refusal(link.student, turn.progress, now))
+        return Visit(app, link, edition, person, turn.progress, now), is_new, problem
 
-    visit, is_new = await app.write(commit)
+    visit, is_new, notebook_problem = await app.write(commit)
     sheet, status = visit.progress.sheets[-1], 201 if is_new else 200
     assert sheet.submitted
     result, level = await visit.by_itself(sheet)
@@ -156,6 +212,8 @@ async def submit(request: Request, token: str) -> Response:
         lines = [f"{stored} on {visit.edition.time(sheet.submitted)}. Receipt {sheet.source.receipt}."]
         if visit.attempts_left is not None:
             lines.append(f"Attempts left: {visit.attempts_left}.")
+        if notebook_problem:
+            lines.append(f"The notebook was not stored. {notebook_problem}")
         return PlainTextResponse("\n".join([*lines, "", reporter.text(result)]), status)
     shown = reporter.disclose(result)
     reply = {
@@ -173,6 +231,8 @@ async def submit(request: Request, token: str) -> Response:
             for each in shown.items
         },
         "notes": shown.notes,
+        "notebook": _last_notebook(visit.progress),
+        "notebook_problem": notebook_problem,
         "standing": visit.standing(),
     }
     return JSONResponse(reply, status)

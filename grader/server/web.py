@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from fastapi import HTTPException, Request
@@ -13,6 +13,7 @@ from grader.output.templating import base_environment
 from grader.server.identity import Links, RateLimit, Staff
 from grader.server.served import Edition, ServedCourse
 from grader.server.store import Store, Version
+from grader.server.uploads import Uploads
 from grader.submissions.limits import MAX_SHEET_BYTES
 
 T = TypeVar("T")
@@ -27,6 +28,7 @@ class Services:
     rate: RateLimit
     #: SQLite takes one writer at a time, and makes any other sleep. A queue is fairer and faster.
     writers: ThreadPoolExecutor
+    uploads: Uploads = field(default_factory=Uploads)
 
     async def write(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self.writers.submit(work))

@@ -10,6 +10,7 @@ const TYPES = {
 };
 {{ asset("quiz_form.js") }}
 {{ asset("quiz_practice.js") }}
+{{ asset("quiz_notebook.js") }}
 {{ asset("quiz_graded.js") }}
 {{ asset("quiz_embed.js") }}
 })();

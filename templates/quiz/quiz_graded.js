@@ -1,18 +1,21 @@
 // A graded quiz: it reads answers, and downloads or submits them. It has nothing to mark them with.
 const PATIENCE = 30_000;
+const UPLOAD_PATIENCE = 600_000;
 const TYPING_PAUSE = 600;
 
 // What the server said, as against a failure to reach it.
 class Refusal extends Error {}
 
+// `body` is a file, or data to send as JSON.
 async function request(url, body) {
+  const isFile = body instanceof Blob;
   const response = await fetch(url, {
     method: body ? "POST" : "GET",
-    headers: { Accept: "application/json", ...(body && { "Content-Type": "application/json" }) },
-    body: body && JSON.stringify(body),
+    headers: { Accept: "application/json", ...(body && { "Content-Type": isFile ? "application/octet-stream" : "application/json" }) },
+    body: isFile ? body : body && JSON.stringify(body),
     // A personal link also serves a page, which a cache might hand back instead.
     cache: "no-store",
-    signal: AbortSignal.timeout?.(PATIENCE),
+    signal: AbortSignal.timeout?.(isFile ? UPLOAD_PATIENCE : PATIENCE),
   });
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
@@ -49,6 +52,8 @@ class GradedQuiz extends Quiz {
       parts.download.className = "";
       parts.download.textContent = "Save a copy";
       parts.promise.textContent = "Nothing is marked or handed in until you submit and get a receipt.";
+      // A course's own template may have no place for a notebook.
+      if (parts.notebook) this.notebook = new NotebookBox(this);
     }
     if (this.server) this.askForLink();
     else if (data.student) this.open(data.student, 0);
@@ -60,6 +65,7 @@ class GradedQuiz extends Quiz {
     question.element.addEventListener("input", () => {
       this.save();
       this.changed();
+      this.notebook?.annotate(question);
       clearTimeout(timer);
       // After a pause rather than on leaving the field, when it would move a button from under the pointer.
       timer = setTimeout(() => this.echo(question), TYPING_PAUSE);
@@ -151,17 +157,19 @@ class GradedQuiz extends Quiz {
       const kept = (id) => !stored.size || (id in before ? alike(before[id], current[id]) : ![current[id]].flat(2).some(Boolean));
       this.fill(Object.fromEntries(Object.keys(current).map((id) => [id, kept(id) ? draft.answers[id] : current[id]])));
     }
+    this.notebook?.open(draft?.notebook, stored.size ? this.data.notebook : undefined);
     this.changed();
     for (const question of this.questions) this.echo(question);
     this.parts.paper.hidden = false;
   }
 
   save() {
-    this.draft.set({ handedIn: this.handedIn, answers: this.answers });
+    this.draft.set({ handedIn: this.handedIn, answers: this.answers, notebook: this.notebook?.state });
   }
 
   clear() {
     this.fill();
+    this.notebook?.show();
     this.save();
     for (const question of this.questions) this.echo(question);
   }
@@ -170,9 +178,10 @@ class GradedQuiz extends Quiz {
   changed() {
     const { outcome } = this.parts;
     if (!outcome.querySelector(".receipt")) this.tell();
-    this.parts.unsent.hidden = !this.handedIn || alike(this.handedIn, this.answers);
+    this.parts.unsent.hidden = !this.handedIn || (alike(this.handedIn, this.answers) && !this.notebook?.hasChanged);
     if (!this.parts.unsent.hidden && outcome.querySelector(".receipt") && !outcome.querySelector(".caution")) {
-      outcome.prepend(card("caution", para("You have changed your answers since this receipt. Submit again to hand them in.")));
+      const [what, them] = alike(this.handedIn, this.answers) ? ["notebook", "it"] : ["answers", "them"];
+      outcome.prepend(card("caution", para(`You have changed your ${what} since this receipt. Submit again to hand ${them} in.`)));
     }
   }
 
@@ -255,6 +264,7 @@ class GradedQuiz extends Quiz {
   review() {
     if (this.sending) return;
     const doubts = this.doubts();
+    if (this.notebook?.reading) doubts.push(para("Your notebook is still being read. If you submit now, your answers go without it."));
     if (doubts.length) this.ask(doubts, "Submit anyway", () => this.submit(), this.parts.submit);
     else this.submit();
   }
@@ -264,12 +274,14 @@ class GradedQuiz extends Quiz {
     this.sending = true;
     this.tell(card("", para("Submitting…")));
     try {
-      const reply = await request(this.submitUrl, { answers });
+      const reply = await request(this.submitUrl, { answers, notebook: this.notebook?.toSend });
       if (!reply.receipt) throw new Error("no receipt");
       if (draft !== this.draft) return;
       this.handedIn = answers;
+      this.notebook?.submitted(reply.notebook);
       this.save();
-      this.tell(this.receipt(reply), this.table((question) => reply.answers?.[question.id]));
+      const problem = reply.notebook_problem && card("caution", para(bold("Your answers are stored, but the notebook is not."), " ", reply.notebook_problem));
+      this.tell(this.receipt(reply), problem || "", this.table((question) => reply.answers?.[question.id]));
       this.showNotes(reply.standing);
       this.changed();
     } catch (error) {

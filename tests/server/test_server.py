@@ -58,7 +58,7 @@ def test_who_is_refused_on_each_route_and_no_answer_shows_before_release(site, c
     app = create_app(course.path, database)
     routes = [(m.upper(), path) for path, methods in app.openapi()["paths"].items() for m in methods]
     app.state.services.store.engine.dispose()
-    assert len(routes) == 19
+    assert len(routes) == 20
 
     def call(method, path, token="", secret=None):
         url = site.base + path.format(**fields, token=token, name="grades" if "csv" in path else "stretches.txt")
@@ -66,7 +66,8 @@ def test_who_is_refused_on_each_route_and_no_answer_shows_before_release(site, c
         body = (
             {"json": {"answers": SKIPPED_ROW}} if "{token}" in path else {"data": {"student": "ada", "released": "no"}}
         )
-        return site.http.request(method, url, headers=headers, params={"id": "ada"}, **body if method == "POST" else {})
+        query = {"id": "ada", "name": "work.py"}
+        return site.http.request(method, url, headers=headers, params=query, **body if method == "POST" else {})
 
     for method, path in routes:
         if "{token}" in path:
