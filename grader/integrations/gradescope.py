@@ -16,11 +16,12 @@ from grader.bank.decisions import Decisions, Enrolled
 from grader.course.assignment import Assignment
 from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.diagnoser import Diagnoser
+from grader.marking.marker import UNSETTLED
 from grader.output.templating import environment
 from grader.questions.base import as_text
-from grader.records import Batch, Key, Person, Sheet, rounded
+from grader.records import Batch, Certainty, Key, Mark, Person, Sheet, rounded
 from grader.reports.disclosure import level_at
-from grader.submissions import SubmissionReader
+from grader.submissions import NOTEBOOKS, SubmissionReader
 
 #: The libraries that marking imports. The key is in the zip, so no scientific one is needed.
 _MARKING_NEEDS = (
@@ -29,6 +30,7 @@ _MARKING_NEEDS = (
     "latex2mathml",
     "markdown-it-py",
     "mdit-py-plugins",
+    "orjson",
     "python-calamine",
     "python-dateutil",
     "pyyaml",
@@ -89,29 +91,30 @@ def autograde(root: Path) -> dict[str, Any]:
     owner = Sheet(email or "student", {}, name=user.get("name") or "", email=email)
     owner = owner._replace(submitted=datetime.fromisoformat(sent) if sent else None)
     batch = SubmissionReader(assignment.bank).read([root / "submission"], owner)
+    reasons = [f"{Path(each.source).name}: {each.reason}" for each in batch.failures]
     if len(batch.sheets) != 1:
-        reasons = [f"{Path(each.source).name}: {each.reason}" for each in batch.failures]
-        found = f"Upload exactly one answer sheet; this submission has {len(batch.sheets)} that can be read."
+        found = "Upload one answer sheet, one notebook or script, or one of each. "
+        found += f"This submission has {len(batch.sheets)} sheets." if batch.sheets else "Nothing here gives answers."
         # Gradescope insists on a score. The student sees at once that there is nothing behind it.
         return {"score": 0, "output": "\n".join([f"NOT GRADED. {found}", *reasons]), "extra_data": {"held": [found]}}
 
+    sheet = batch.sheets[0]
+    # A sheet that cannot be read may have been meant to count, in place of the notebook's answers.
+    failures = batch.failures if sheet.source.file.lower().endswith(NOTEBOOKS) else []
     # Classmates whom staff marked on paper get results too.
-    grades = assignment.grade(Batch(batch.sheets, [], [])).grades
-    grade = next(each for each in grades if each.result and each.result.sheet.source == batch.sheets[0].source)
+    grades = assignment.grade(Batch([sheet], failures, [])).grades
+    grade = next(each for each in grades if each.result and each.result.sheet.source == sheet.source)
     result = grade.result
     assert result
     holds = list(map(str, result.held))
+    received = [assignment.report(result, "receipt", text=True), *(reasons if failures else []), *_advice(sheet, bank)]
     if grade.standing in ("excused", "dropped"):
         holds.append(f"is {grade.standing}, so this score should not count")
     # Gradescope's "publish" is the staff's release. What students may see without one shows at once.
     level = level_at(assignment.grading(assignment.roster()).deadlines, datetime.now(UTC), by_staff=False)
     hidden = "visible" if level == "full" and bank.practice else "after_published"
     tests: list[dict[str, Any]] = [
-        {
-            "name": "What we received",
-            "output": assignment.report(result, "receipt", text=True),
-            "visibility": "visible",
-        },
+        {"name": "What we received", "output": "\n".join(received), "visibility": "visible"},
         {"name": "Feedback", "output": assignment.report(result, "full", text=True), "visibility": hidden},
     ]
     tests += [
@@ -120,14 +123,19 @@ def autograde(root: Path) -> dict[str, Any]:
             "number": str(number),
             "score": rounded(mark.points),
             "max_score": rounded(question.worth),
-            "output": f"{mark.status}: {as_text(mark.text):.2000}",
+            "output": _described(mark),
             "visibility": hidden,
         }
         for number, (question, mark) in enumerate(zip(assignment.bank.questions, result.marks.values(), strict=True), 1)
         if question.points
     ]
     if holds:
-        tests.append({"name": "NEEDS REVIEW", "status": "failed", "output": "\n".join(holds), "visibility": "hidden"})
+        unsettled = {name: mark for name, mark in result.marks.items() if mark.found and mark.status in UNSETTLED}
+        lines = [
+            *holds,
+            *(f"{name}, {_described(mark)}" for name, mark in unsettled.items() if bank.by_id[name].points),
+        ]
+        tests.append({"name": "NEEDS REVIEW", "status": "failed", "output": "\n".join(lines), "visibility": "hidden"})
     return {
         "score": rounded(result.score),
         "visibility": hidden,
@@ -136,6 +144,22 @@ def autograde(root: Path) -> dict[str, Any]:
         "extra_data": {"held": holds},
         "tests": tests,
     }
+
+
+def _described(mark: Mark) -> str:
+    return f"{mark.status}: {as_text(mark.text):.2000}\n{mark.found}".rstrip()
+
+
+def _advice(sheet: Sheet, bank: Bank) -> list[str]:
+    """It shows at once, so it goes by what the notebook states, and never by which answers are right."""
+    found = sheet.attachment.found if sheet.attachment else {}
+    names = [name for name, each in found.items() if bank.by_id[name].points and each.certainty is not Certainty.STATED]
+    if not names:
+        return []
+    return [
+        f"Your file does not state its answer to {', '.join(names)}, so staff may have to look. To settle that "
+        'yourself, write "Answer:" and the answer under a heading such as "Question 1", or upload a sheet with it.'
+    ]
 
 
 if __name__ == "__main__":

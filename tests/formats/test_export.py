@@ -3,11 +3,14 @@ import subprocess
 import sys
 import zipfile
 from decimal import Decimal
+from importlib.metadata import distribution
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from packaging.requirements import Requirement
+from support.uploads import mixed, stating
 
 OTHER_TYPES = """\
   - {id: ticks, type: multiple, prompt: "a < b & $x^2$", options: [p, q, r, s, t], answer: [p, q], scheme: per_option}
@@ -81,6 +84,16 @@ def test_qti_carries_the_key_only(everything):
         assert words in notes
 
 
+def _link_library(name, folder):
+    library = distribution(name)
+    for top in {file.parts[0] for file in library.files} - {"..", "__pycache__"}:
+        if not (folder / top).exists():
+            (folder / top).symlink_to(library.locate_file(top))
+    for needed in map(Requirement, library.requires or ()):
+        if not needed.marker or needed.marker.evaluate({"extra": ""}):
+            _link_library(needed.name, folder)
+
+
 @pytest.fixture
 def autograder(springs):
     springs.append("bank.yaml", "due: 2026-03-01T00:00:00Z\nlate: {per_day: 0.5}\n")
@@ -93,8 +106,10 @@ def autograder(springs):
     with zipfile.ZipFile("autograder.zip") as package:
         package.extractall(root / "source")
         assert all(package.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder"))
-    for absent in ("pydantic", "pydantic_core", "numpy", "click"):
-        springs.write(f"autograder/source/{absent}.py", "raise ImportError('setup.sh does not install this')")
+    # As after setup.sh, only what the zip asks for can be imported.
+    for name in springs.read("autograder/source/requirements.txt").split():
+        _link_library(name, root / "source")
+    springs.write("autograder/source/venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" -S "$@"').chmod(0o755)
     for name in ("bank.yaml", "springs.py", "stretches.txt"):
         (springs.path / name).unlink()
 
@@ -124,3 +139,27 @@ def test_gradescope_tells_a_student_at_once_that_a_file_is_unreadable(autograder
     results = autograder("answers.yaml", "answers: [")
     assert results["output"].startswith("NOT GRADED")
     assert "not valid YAML" in results["output"]
+
+
+def _received(results):
+    return "".join(test["output"] for test in results["tests"] if test["visibility"] == "visible")
+
+
+def test_gradescope_takes_a_notebook_alone(autograder):
+    right, wrong = (autograder("work.ipynb", mixed(spread)) for spread in ("4.219", "3.300"))
+    assert (right["score"], wrong["score"]) == (2, 1)
+    assert _received(right).replace("4.219", "3.300") == _received(wrong)
+    assert "does not state its answer to spread, stiffest" in _received(wrong)
+    assert "spread, needs_review: 3.300\nTaken from cell 3" in wrong["tests"][-1]["output"]
+    with_bad_sheet = autograder("answers.yaml", "answers: [")
+    assert "not valid YAML" in _received(with_bad_sheet)
+    assert "cannot be read" in with_bad_sheet["extra_data"]["held"][0]
+
+
+def test_gradescope_grades_the_sheet_whatever_notebook_is_beside_it(autograder):
+    assert "work.ipynb: The notebook is damaged" in autograder("work.ipynb", "{")["output"]
+    broken = autograder("answers.yaml", "answers: {mean: 12.875, spread: 3.300, stiffest: steel}")
+    assert (broken["score"], "work.ipynb was not used" in _received(broken)) == (2, True)
+    whole = autograder("work.ipynb", stating())
+    assert (whole["score"], "Notebook received: work.ipynb" in _received(whole)) == (2, True)
+    assert "one of 2 from this student" in _received(autograder("copy.ipynb", mixed()))
