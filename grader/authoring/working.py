@@ -29,12 +29,17 @@ class Working(NamedTuple):
     expressions: dict[str, int]
     told_apart_now: int
     causes: int
+    #: What each of the expressions gives.
+    values: dict[str, float]
 
 
-def working_to_ask(builder: KeyBuilder, key: Key) -> Working:
-    search, bank = Search(builder), builder.bank
+def working_to_ask(builder: KeyBuilder, key: Key, seconds: float | None = None) -> Working:
+    """With `seconds`, it goes by the commonest causes, as many as can be run in that time."""
+    # Each cause is run twice: for the answers, and then for the working.
+    half = None if seconds is None else seconds / 2
+    search, bank = Search(builder, half), builder.bank
     catalogue = search.singles(key)
-    right, *by_cause = _numbers(builder, search, catalogue, key)
+    right, *by_cause = _numbers(builder, search, catalogue, key, half)
     # The right work is one of the things to tell a cause from.
     answers = [key.answers, *(cause.values for cause in catalogue.singles.values())]
     computed = [question for question in bank.questions if question.value]
@@ -56,10 +61,12 @@ def working_to_ask(builder: KeyBuilder, key: Key) -> Working:
             break
         seen = with_value(best)
         chosen[best] = _told_apart(seen)
-    return Working(chosen, now, len(by_cause))
+    return Working(chosen, now, len(by_cause), {each: right[each] for each in chosen})
 
 
-def _numbers(builder: KeyBuilder, search: Search, catalogue: Catalogue, key: Key) -> list[dict[str, float]]:
+def _numbers(
+    builder: KeyBuilder, search: Search, catalogue: Catalogue, key: Key, seconds: float | None
+) -> list[dict[str, float]]:
     """The candidates' values by their expressions: without an edit, and then under each single cause."""
     expression = _NUMBERS_OF.format(names=_named_once(builder.texts[0]))
     job = builder.job(key.variant, purpose=Purpose.DIAGNOSIS)._replace(
@@ -69,7 +76,7 @@ def _numbers(builder: KeyBuilder, search: Search, catalogue: Catalogue, key: Key
         edits_import=search.plan.modules,
     )
     edited = [job._replace(changes=tuple(search.splices([label]))) for label in catalogue.singles]
-    runs = builder.runner.run([builder.job(key.variant), job, *edited])[1:]
+    runs = builder.runner.run([builder.job(key.variant), job, *edited], seconds)[1:]
     return [{} if run.error else run.values[0] for run in runs]
 
 
@@ -105,6 +112,10 @@ def _told_apart(seen: Sequence[Hashable]) -> int:
     return sum(counts[each] == 1 for each in seen[1:])
 
 
+def prompt_for(expression: str) -> str:
+    return f"What is your value of `{expression}`?"
+
+
 def as_yaml(working: Working, taken: Sequence[str]) -> Iterator[str]:
     """Entries for the bank's `questions:`, whose ids are not among those `taken`."""
     taken = [*taken]
@@ -115,7 +126,7 @@ def as_yaml(working: Working, taken: Sequence[str]) -> Iterator[str]:
         taken.append(name)
         yield f"- id: {name}  # With it, {told_apart} of {working.causes}."
         yield "  type: number"
-        yield f"  prompt: {json.dumps(f'What is your value of `{expression}`?', ensure_ascii=False)}"
+        yield f"  prompt: {json.dumps(prompt_for(expression), ensure_ascii=False)}"
         yield f"  value: {json.dumps(expression, ensure_ascii=False)}"
         yield f"  sig: {SIGNIFICANT_FIGURES}"
         yield "  points: 0"

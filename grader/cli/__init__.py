@@ -9,6 +9,7 @@ from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.gradebook import gradebook
 from grader.cli.key import key
+from grader.cli.new import new
 from grader.cli.render import render
 from grader.cli.server import links, responses, serve, staff
 from grader.cli.shared import warn
@@ -40,6 +41,7 @@ class _Commands(click.Group):
         check,
         export,
         init,
+        new,
         schema,
         suggest,
         grade,

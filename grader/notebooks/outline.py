@@ -12,7 +12,7 @@ from grader.records import Notebook
 _LEAD = r"(?:[^\w<]|_|<[^<>]{0,80}>){0,60}(?:\d{1,2}[.)]\W{1,4})?"
 _NUMBER = r"[\s_#.:№-]{0,3}0?(?P<label>\d{1,3}(?:\.\d{1,2})?[a-z]?)(?![a-z\d])"
 _QUESTION = re.compile(
-    rf"{_LEAD}(?:q|qn|ques|question|pregunta|quest[aã]o|pergunta|frage|вопрос|soal){_NUMBER}", re.IGNORECASE
+    rf"{_LEAD}(?:q|qn|ques|questions?|pregunta|quest[aã]o|pergunta|frage|вопрос|soal){_NUMBER}", re.IGNORECASE
 )
 #: Ways to head a question. The first that a notebook uses is taken to be its way.
 _HEADINGS = [
@@ -23,9 +23,9 @@ _HEADINGS = [
 #: Failing those. In comments, these would be the steps of one answer.
 _MARKDOWN_HEADINGS = [
     re.compile(rf"{_LEAD}(?:step|part){_NUMBER}", re.IGNORECASE),
-    re.compile(r"\s*(?:#{1,6}\s*|\*\*)(?P<label>\d{1,2}[a-z]?)(?:[.):]\D|[.):]?\s*$|\s)"),
-    re.compile(r"\s*#{1,6}\s(?P<label>)"),
+    re.compile(r"\s*(?:#{1,6}\s*|\*\*)(?P<label>\d{1,2}(?:\.\d{1,2})?[a-z]?)(?:[.):]\D|[.):]?\s*$|\s|\*\*\s*$)"),
 ]
+_ANY_HEADING = re.compile(r"\s*#{1,6}\s(?P<label>)")
 _COMMENT = re.compile(r"""(?:^|\s)#+(?P<text>[^'"]*$|\s.*)|^\s*#+(?P<whole>.*)""")
 #: No heading or answer needs more of a line.
 _LONGEST_LINE = 2000
@@ -58,6 +58,10 @@ class Outline:
     def __init__(self, notebook: Notebook) -> None:
         lines = list(_written_lines(notebook))
         headings = _headings(lines)
+        #: False if no heading is a question's or has a number. Then each heading of Markdown begins a section.
+        self.names_questions = bool(headings)
+        if not headings:
+            headings = {line.place: "" for line in lines if not line.is_comment and _ANY_HEADING.match(line.text)}
         #: The first holds what comes before any question.
         self.sections = [Section("", Place(0, 0), [])]
         for line in lines:
