@@ -32,7 +32,7 @@ def prompts(part: Part, task: Task, chosen: Chosen, secrets: list[Secret]) -> It
     """One for each answer, and then one for each value of working."""
     own = [Secret(each.value, each.rivals or tuple(task.options)) for each in chosen.answers]
     whole = safe_prompt(task.text, own, secrets)
-    items = _one_each(task, len(chosen.answers))
+    items = _one_each(task, chosen.answers)
     candidates = [*chosen.answers, *chosen.working]
     made_up = [safe_prompt([[_question_for(each, part)]], own, secrets) for each in candidates]
     for index, question in enumerate(made_up):
@@ -59,14 +59,16 @@ def _without(text: list[list[str]], sentences: list[str]) -> list[list[str]]:
     return [kept for paragraph in text if (kept := [each for each in paragraph if each not in sentences])]
 
 
-def _one_each(task: Task, count: int) -> list[str]:
+def _one_each(task: Task, answers: list[Candidate]) -> list[str]:
     """The task's questions, or the list that it ends by asking for, if there are just as many as answers."""
     sentences = [sentence for paragraph in task.text for sentence in paragraph]
     after_last_request = sentences[sentences.index(task.requests[-1]) + 1 :] if task.requests else []
     listed = list(filter(BULLET.match, after_last_request))
-    for items in (listed, list(filter(is_question, task.requests)), task.requests):
+    # Other requests may be the steps to one answer, unless each names its value.
+    are_named = all(terms(request) & answer.terms for request, answer in zip(task.requests, answers, strict=False))
+    for items in (listed, list(filter(is_question, task.requests)), task.requests if are_named else []):
         is_usable = not any(is_yes_or_no(each) or each.startswith(">") for each in items)
-        if is_usable and len(set(items)) == len(items) == count > 1:
+        if is_usable and len(set(items)) == len(items) == len(answers) > 1:
             return items
     return []
 
@@ -107,5 +109,5 @@ def name_for(candidate: Candidate, ask: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    words = re.findall(r"[a-z][a-z0-9]*", text.lower())
+    words = re.findall(r"(?<![a-z0-9])[a-z][a-z0-9]*", text.lower())
     return [word for word in words if terms(word) and word not in _NO_PART_OF_A_NAME]

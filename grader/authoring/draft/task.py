@@ -48,7 +48,9 @@ class Task:
     def ask(self) -> str:
         """The sentence that says what is wanted in the end, or failing that all the text."""
         questions = list(filter(is_question, self.requests))
-        return (questions or self.requests or [" ".join(map(" ".join, self.text))])[-1]
+        # "Find the best depth" is the goal of the steps that follow it.
+        goals = [each for each in self.requests if "best" in terms(each)]
+        return (questions or goals or self.requests or [" ".join(map(" ".join, self.text))])[-1]
 
     @cached_property
     def terms(self) -> Terms:
