@@ -253,7 +253,7 @@ class Mark:
 class Sighting(NamedTuple):
     """Where a deviation shows in a student's own code."""
 
-    #: Such as "cell 14". Empty if the sign is that something is nowhere.
+    #: Such as "cell 14".
     place: str
     #: Their code, as plain text.
     code: str
@@ -267,7 +267,10 @@ class Blame(NamedTuple):
     deviation: Deviation
     #: The questions that it touched.
     questions: tuple[str, ...]
+    #: Where it shows in the student's code, if that edit of the reference gives an answer of theirs.
     sighting: Sighting | None = None
+    #: With a sighting, the question whose answer bears it out best.
+    borne_out_by: str = ""
 
 
 class Diagnosis(NamedTuple):

@@ -27,8 +27,8 @@ _NAMES = {
         stopped_early variables_swapped
     """,
     "rows": """
-        and_for_or condition_reversed duplicates fitted_on_held_out header not_filtered off_by_one other_axis
-        other_join other_limit other_table part_of_the_data scored_on_all scored_on_test scored_on_training
+        and_for_or condition_reversed duplicates fitted_on_held_out header mismatched_target not_filtered off_by_one
+        other_axis other_join other_limit other_table part_of_the_data scored_on_all scored_on_test scored_on_training
         scored_on_validation transformer_refitted transformer_saw_all whole_data with_validation without_validation
     """,
     "seed": """

@@ -56,7 +56,13 @@ class Catalogue:
 
     def surprise_given(self, sightings: Mapping[str, Sighting]) -> dict[str, float]:
         """`surprise`, for a student whose code shows these deviations and no others."""
-        surprise = {label: each - math.log(UNSIGHTED_SHARE) for label, each in self.surprise.items()}
+        kinds = {label: deviation.id.partition(".")[0] for label, deviation in self.deviations.items()}
+        # Where a spotter saw a step done in one way, it was not also done in another way of that kind.
+        seen_kinds = {kinds[label] for label in sightings}
+        surprise = {
+            label: each - math.log(UNSIGHTED_SHARE) * (2 if kinds[label] in seen_kinds else 1)
+            for label, each in self.surprise.items()
+        }
         # One sign may speak for several edits by the same operator, which then share its weight.
         totals: dict[str, float] = {}
         for deviation in map(self.deviations.__getitem__, sightings):

@@ -24,7 +24,7 @@ class NumberChance:
         """`numbers` are those that the runs gave in place of the `right` ones."""
         self._numbers = sorted({float(f"{number:.7g}"): number for number in numbers}.values())
         #: The distance between the values that can occur at all. An accuracy on n rows has only n of them.
-        self.grain = _grain([*right, *self._numbers[:: len(self._numbers) // 8 + 1]])
+        self.grain = _grain(right, self._numbers[:: len(self._numbers) // 8 + 1])
 
     def __call__(self, number: float, step: float, distance: float) -> float:
         """The chance of a number that is known to within `step`, and lies at this distance from the key."""
@@ -39,11 +39,20 @@ class NumberChance:
         return min(1.0, expected / (IMAGINED_RUNS + len(numbers)))
 
 
-def _grain(numbers: list[float]) -> float:
-    fractions = [Fraction(number).limit_denominator(_MOST_ROWS) for number in numbers]
-    exact = [each.denominator for each, number in zip(fractions, numbers, strict=True) if float(each) == number]
+def _grain(right: list[float], others: list[float]) -> float:
+    numbers = [*right, *others]
+    exact = list(filter(None, map(_denominator, numbers)))
     # One value, such as a written 0.25, may be a simple fraction by accident.
-    return 1 / median(exact) if len(exact) > max(2, len(numbers) / 2) else 0.0
+    if len(exact) <= max(2, len(numbers) / 2):
+        return 0.0
+    # Whatever the others suggest, the right value can occur.
+    return 1 / max([median(exact), *map(_denominator, right)])
+
+
+def _denominator(number: float) -> int:
+    """0 if it is no share of some number of rows."""
+    fraction = Fraction(number).limit_denominator(_MOST_ROWS)
+    return fraction.denominator if float(fraction) == number else 0
 
 
 class LabelChance:

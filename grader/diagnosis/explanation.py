@@ -84,6 +84,11 @@ class Explanation:
         return any(self.case.causes.deviations[member].is_built_in for member in self.members)
 
     @property
+    def is_sighted(self) -> bool:
+        """Whether each of its causes shows in the student's code."""
+        return all(self.case.causes.sightings[member] for member in self.members)
+
+    @property
     def needs_every_member(self) -> bool:
         """Any edit moves a number a little, so a second cause has to hit one exactly, and not just come closer."""
         too_weak = set(self.leaves_open) if len(self.members) == 2 else set()

@@ -82,9 +82,8 @@ class Verdict:
             if not candidate.has_built_in:
                 # Against the instructor's own mistake, a stable cause that gives another value is no rival.
                 rivals = [each for each in rivals if not each.is_contradicted]
-            if all(self._causes.sightings[each] for each in candidate.members):
-                # A student may have made more than two mistakes, so causes of their other answers are no rivals.
-                rivals = [each for each in rivals if not each.members or set(each.explains) & set(candidate.explains)]
+            if candidate.is_sighted:
+                rivals = [each for each in rivals if not each.members or _competes(each, candidate)]
             against = sum(self._weights[each] for each in rivals)
             if self._support(ids) >= LIKELY_ODDS * against and all(map(candidate.is_firm, candidate.members)):
                 return candidate
@@ -149,18 +148,33 @@ class Verdict:
         def questions(places: Iterable[int]) -> tuple[str, ...]:
             return tuple(dict.fromkeys(evidence[place].part.question for place in places))
 
-        blames = [
-            Blame(self._causes.deviations[each], questions(explanation.touched_by(each)), self._causes.sightings[each])
-            for each in explanation.members
-        ]
+        def blame(member: int) -> Blame:
+            touched = explanation.touched_by(member)
+            blamed = Blame(self._causes.deviations[member], questions(touched))
+            sighting = self._causes.sightings[member]
+            if not sighting or not (hits := [place for place in touched if place not in explanation.leaves_open]):
+                return blamed
+            least_by_chance = max(hits, key=lambda place: evidence[place].if_other)
+            return blamed._replace(sighting=sighting, borne_out_by=evidence[least_by_chance].part.question)
+
+        blames = list(map(blame, explanation.members))
         by_question = {
             evidence[place].part.question: causes[explanation.explained[place]] for place in explanation.explains
         }
         return Diagnosis(
-            mistakes=tuple(blame.deviation.id for blame in blames),
+            mistakes=tuple(each.deviation.id for each in blames),
             confidence=confidence,
             questions=tuple(by_question),
             gives={name: cause.values[name] for name, cause in by_question.items()},
             blames=tuple(blames),
             also_gives={name: tuple(each[name] for each in cause.samples) for name, cause in by_question.items()},
         )
+
+
+def _competes(other: Explanation, sighted: Explanation) -> bool:
+    """Whether another explanation casts doubt on one whose causes show in the student's code."""
+    # They may have made more than two mistakes, so the causes of their other answers are no rivals.
+    shared = other.gives.keys() & sighted.gives.keys()
+    # Nor is a second name for the same fault, such as "left over" for "scored on the validation rows".
+    is_the_same_fault = other.is_sighted and all(other.gives[place] == sighted.gives[place] for place in shared)
+    return bool(shared) and not is_the_same_fault

@@ -121,8 +121,9 @@ class Evaluator:
             case ast.Subscript(holder, key):
                 return self._look_up(node, self.value(holder), self.value(key))
             case ast.Slice(start, stop):
+                ends = {name: self.value(end) for name, end in (("start", start), ("stop", stop)) if end}
                 step = self.add(Kind.SLICE, "slice", [], node)
-                step.keywords = {name: self.value(end) for name, end in (("start", start), ("stop", stop)) if end}
+                step.keywords = ends
                 return step
             case ast.BinOp(left, symbol, right):
                 return self.operate(node, symbol, [self.value(left), self.value(right)])

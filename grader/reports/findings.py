@@ -35,6 +35,19 @@ class Comparison(NamedTuple):
     right: str
 
 
+class Quote(NamedTuple):
+    """The student's own code, in which a mistake shows."""
+
+    #: Such as "cell 14".
+    place: str
+    #: Plain text.
+    code: str
+    #: Markdown that follows the code.
+    remark: str
+    #: A sentence of plain text: what the solution gives with the same change.
+    proof: str
+
+
 class Scope(NamedTuple):
     """What is said of a mistake beyond its title and its `say`."""
 
@@ -43,6 +56,7 @@ class Scope(NamedTuple):
     #: Markdown: what was changed in the solution to get the student's numbers.
     detail: str
     defensible: bool
+    quote: Quote | None
 
 
 class Finding(NamedTuple):
@@ -87,7 +101,7 @@ class Findings:
                     Finding(
                         likely=is_likely,
                         mistakes=[(each.deviation.title, each.deviation.say) for each in blames],
-                        scopes=[self._scope(each, result.key) for each in blames],
+                        scopes=[self._scope(each, result, len(diagnosis.blames)) for each in blames],
                         comparisons=self._comparisons(diagnosis, blames, result) if self._level == "full" else [],
                         is_additional=not is_likely and any(each.likely for each in findings),
                     )
@@ -101,9 +115,13 @@ class Findings:
             plain = plain[:_LONGEST_NAME].rpartition(" ")[0] + "…"
         return QuestionName(self._numbers[question], plain)
 
-    def _scope(self, blame: Blame, key: Key) -> Scope:
-        questions = sorted(self.name(each, key) for each in blame.questions)
-        return Scope(questions, blame.deviation.detail if self._level == "full" else "", blame.deviation.defensible)
+    def _scope(self, blame: Blame, result: Result, changes: int) -> Scope:
+        return Scope(
+            questions=sorted(self.name(each, result.key) for each in blame.questions),
+            detail=blame.deviation.detail if self._level == "full" else "",
+            defensible=blame.deviation.defensible,
+            quote=Quote(*blame.sighting, _proof(blame, result, changes)) if blame.sighting else None,
+        )
 
     def _gives_away(self, blame: Blame, diagnosis: Diagnosis, key: Key) -> bool:
         """`check` holds the bank's own texts to this. A built-in one was written for no bank, so it is judged here."""
@@ -129,6 +147,13 @@ class Findings:
     def _as_typed(self, name: str, value: Value) -> str:
         is_hashable = not isinstance(value, list | dict)
         return self._written(name, value) if is_hashable else as_text(self._bank.by_id[name].typed(value))
+
+
+def _proof(blame: Blame, result: Result, changes: int) -> str:
+    mark = result.marks[blame.borne_out_by]
+    gives = "can give" if blame.deviation.unstable else "gives"
+    made = "that change" if changes == 1 else "that change and one other"
+    return f"With {made}, our solution {gives} your {mark.read_as or as_text(mark.text):.60}."
 
 
 def _range_of(written: Iterable[str]) -> str:

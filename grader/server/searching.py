@@ -29,11 +29,16 @@ class BackgroundSearch:
         self._next: Future[None] | None = None
         self._work: Callable[[], None] = lambda: None
         self._asked_at = 0.0
+        self._askers: set[str] = set()
         self._started_at: float | None = None
 
-    def start(self, work: Callable[[], None], at_once: bool = False) -> Future[None]:
+    def start(self, work: Callable[[], None], at_once: bool = False, asker: str = "") -> Future[None]:
+        """Only a new `asker` puts the search off, so a student who keeps reloading does not."""
         with self._lock:
-            self._work, self._asked_at = work, time.monotonic()
+            self._work = work
+            if asker not in self._askers:
+                self._askers.add(asker)
+                self._asked_at = time.monotonic()
             if at_once:
                 self._hurry.set()
             self._next = self._next or self._thread.submit(self._run)
@@ -57,6 +62,7 @@ class BackgroundSearch:
         with self._lock:
             work, self._next = self._work, None
             self._hurry.clear()
+            self._askers.clear()
         runs, self._started_at = self.runner.executed, time.monotonic()
         try:
             self._check_for_stop()

@@ -59,13 +59,13 @@ class Edition:
         if len(self.bank.variants) == 1:
             self.opened.search.start(self.grading.markers.learn_singles, at_once=True)
 
-    def start_search(self, store: Store, at_once: bool = False) -> Future[None]:
+    def start_search(self, store: Store, at_once: bool = False, asker: str = "") -> Future[None]:
         """Over all the stored sheets, as `grader grade` would make it."""
 
         def search() -> None:
             self.grading.search(Batch(stored_sheets(store, self.bank.id, self.roster), [], []))
 
-        return self.opened.search.start(search, at_once)
+        return self.opened.search.start(search, at_once, asker)
 
     def time(self, time: datetime) -> str:
         return spelled_time(time, self.bank.zone)

@@ -113,7 +113,7 @@ class Visit:
             unmarked = await run_in_threadpool(grading.unmarked, self.person, sheets, edition.opened.reader)
             return Outcome(unmarked, "receipt")
         if result.diagnoses.await_search:
-            edition.start_search(self.app.store)
+            edition.start_search(self.app.store, asker=self.person.student)
         if self.level == "full" and not edition.bank.practice and not self.progress.shown:
             # On record before the answers leave, in case staff open the bank again.
             await self.app.write(lambda: self.app.store.note_shown(self.link, self.now))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from grader.bank import Bank
 from grader.errors import GraderError
@@ -48,6 +48,7 @@ class SubmissionReader:
         """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
+        unknown_files: set[str] = set()
         notebooks: list[tuple[SubmittedFile, Notebook | GraderError]] = []
         # For each student whom an LMS names: who it says they are, beside each sheet in their files.
         owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
@@ -69,6 +70,8 @@ class SubmissionReader:
                         attachments.append(failure)
                     else:
                         batch.failures.append(failure)
+                    if not source.name.lower().endswith(SHEETS):
+                        unknown_files.add(failure.source)
                     continue
                 if source.owner:
                     owned.setdefault(source.owner.student, []).extend((source.owner, each) for each in found.sheets)
@@ -84,7 +87,12 @@ class SubmissionReader:
         if notebooks:
             from grader.submissions.joining import HandedIn, Joiner
 
-            Joiner(self._bank, batch, self._on_roster).join([HandedIn(*each) for each in notebooks])
+            folders = Joiner(self._bank, batch, self._on_roster).join([HandedIn(*each) for each in notebooks])
+            for failure in [each for each in batch.failures if each.source in unknown_files]:
+                # The data that a notebook reads often lies in the student's folder with it.
+                if student := next(filter(None, map(folders.get, PurePosixPath(failure.source).parents)), ""):
+                    batch.failures.remove(failure)
+                    attachments.append(failure._replace(student=student))
         # A report or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
         answered = {sheet.student for sheet in batch.sheets} if attachments else set()
         batch.failures.extend(each for each in attachments if each.student not in answered)

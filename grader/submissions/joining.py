@@ -14,10 +14,12 @@ from grader.submissions.notebook import beside, by_itself, remarks_on
 from grader.submissions.people import loose_id, loose_name
 from grader.submissions.sources import SubmittedFile
 
-#: A folder that holds more notebooks than this, or that has such a name, is not one student's.
+#: A folder that holds more notebooks than this, is not one student's.
 _MOST_FROM_ONE_STUDENT = 3
+#: Names of folders and files that are no student's name.
 _NOBODY = re.compile(
-    r"(?i)(notebooks?|ipynb|scripts?|code|src|submissions?|uploads?|late|class|(hw|homework|assignment|lab|week)s?)[\W_\d]*"
+    r"(?i)(notebook|ipynb|script|code|src|submission|upload|late|class|section|solution|untitled|main|answer"
+    r"|work|hw|homework|assignment|lab|week)s?[\W_\d]*"
 )
 
 
@@ -43,8 +45,11 @@ class Joiner:
             for spelling in filter(None, (*spellings, f"file {path.with_suffix('')}", f"folder {path.parent}")):
                 self._named.setdefault(spelling, set()).add(student)
 
-    def join(self, handed_in: Sequence[HandedIn]) -> None:
-        """Change the batch: add each notebook to its owner's sheets, or as a sheet of its own."""
+    def join(self, handed_in: Sequence[HandedIn]) -> dict[PurePosixPath, str]:
+        """Change the batch: add each notebook to its owner's sheets, or as a sheet of its own.
+
+        Returns the folders that are one student's, each with the id on that student's sheet.
+        """
         notebooks = (each.file for each in handed_in if each.file.name.lower().endswith(".ipynb"))
         counted = list(notebooks) or [each.file for each in handed_in]
         in_folder = Counter(folder for each in counted for folder in PurePosixPath(each.name).parents)
@@ -57,26 +62,38 @@ class Joiner:
                 self._use(_the_one(files), owner, self._sheets.get(student, []))
             except GraderError as error:
                 self._refuse(error, owner, self._sheets.get(student, []))
+        return {
+            folder: self._batch.sheets[self._sheets[student][0]].student if student in self._sheets else owner.student
+            for student, (owner, files) in by_student.items()
+            for folder in self._own_folders(files[0].file, in_folder)
+        }
 
     def _student(self, sheet: Sheet) -> str:
         """The same for all that one student handed in, however they spelt their id."""
         listed = filter(None, map(self._on_roster, filter(None, (sheet.student, sheet.email, sheet.name))))
         return next(listed, None) or loose_id(sheet.student)
 
-    def _owner(self, file: SubmittedFile, in_folder: Counter[PurePosixPath]) -> str:
-        path = PurePosixPath(file.name)
-        folders = [
+    def _own_folders(self, file: SubmittedFile, in_folder: Counter[PurePosixPath]) -> list[PurePosixPath]:
+        """Those around a notebook that may be one student's, the outermost first."""
+        return [
             folder
-            for folder in reversed(path.parents[: file.depth])
+            for folder in reversed(PurePosixPath(file.name).parents[: file.depth])
             if in_folder[folder] <= _MOST_FROM_ONE_STUDENT
             if not _NOBODY.fullmatch(folder.name) and folder.name != self._bank.id
         ]
+
+    def _owner(self, file: SubmittedFile, in_folder: Counter[PurePosixPath]) -> str:
+        path, folders = PurePosixPath(file.name), self._own_folders(file, in_folder)
         names = [*(folder.name for folder in folders), path.stem]
         for name in (*names, *_parts_of(path.stem)):
-            if student := self._on_roster(name) or self._the_only(loose_id(name), _as_words(name)):
+            if (
+                student := self._on_roster(name)
+                or self._on_roster(_as_words(name))
+                or self._the_only(loose_id(name), _as_words(name))
+            ):
                 return student
         beside_it = [f"file {path.with_suffix('')}", *(f"folder {folder}" for folder in folders)]
-        if in_folder[path.parent] <= 1 or path.parent in folders or _NOBODY.fullmatch(path.stem):
+        if _NOBODY.fullmatch(path.stem):
             beside_it.append(f"folder {path.parent}")
         return self._the_only(*beside_it) or names[0]
 

@@ -55,7 +55,7 @@ class Lookout:
             signs[label] = [
                 each for spotter in own for each in signs_by(spotter) if each.detail in mutant.deviation.detail
             ]
-            signs[label] += self._difference(label).signs(traits)
+            signs[label] += self._difference(label).signs(traits, self._our_traits)
 
         proposed: dict[str, Mutant] = {}
         for operator, splices, detail, sign in proposals(self._script, theirs):
@@ -93,8 +93,6 @@ def _guarded(spotter: Spotter, theirs: Code, ours: Code) -> list[Sign]:
 
 
 def _sighting(sign: Sign, notebook: Notebook) -> Sighting:
-    if sign.step is None:
-        return Sighting("", "", sign.remark)
     cell, line = sign.step.place
     code = notebook.cells[cell - 1].source.split("\n")[line - 1].strip()
     if isinstance(sign.step.node, ast.expr):

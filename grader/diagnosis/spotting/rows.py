@@ -82,7 +82,7 @@ def slice_in(step: Step) -> Step | None:
         key = key.inputs[0]
     if not key or key.kind is not Kind.SLICE:
         return None
-    return key if any(end.number is None or end.number > 50 for end in key.keywords.values()) else None
+    return key if any(end.number is None or abs(end.number) > 50 for end in key.keywords.values()) else None
 
 
 def _sliced(step: Step, carried: list[Rows]) -> Rows:

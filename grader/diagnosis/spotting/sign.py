@@ -8,8 +8,7 @@ from grader.notebooks.steps import Step
 
 
 class Sign(NamedTuple):
-    #: None if the sign is that something is nowhere.
-    step: Step | None
+    step: Step
     #: Markdown that follows the step's code in a sentence. It holds no value of the reference, and no student's text.
     remark: str
     #: It speaks only for the operator's edits whose `detail` has this in it.

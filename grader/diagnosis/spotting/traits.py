@@ -12,6 +12,8 @@ _PLUMBING = frozenset(
     {"print", "len", "list", "float", "int", "str", "range", "round", "copy", "array", "append", "values", "to_numpy"}
 )
 _ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Pow", "USub")
+_LOGIC = {"BitAnd": "&", "BitOr": "|"}
+_NO_COLUMNS = ("values", "T", "loc", "iloc", "shape", "index", "columns", "str", "dt")
 _FORMULA_DEPTH, _LEAST_FORMULA = 4, 3
 
 
@@ -50,6 +52,8 @@ def _traits(step: Step) -> list[Trait]:
     if step.kind is Kind.OWN_CALL:
         return [Trait(Aspect.VALUE, "", name, each.literal) for name, each in step.keywords.items() if each.has_literal]
     if step.kind is Kind.OPERATOR:
+        if step.name in _LOGIC:
+            return [Trait(Aspect.CALL, _LOGIC[step.name])]
         if step.name not in _ARITHMETIC:
             return [Trait(Aspect.VALUE, step.name, "", each.literal) for each in step.inputs if each.number]
         shape = _shape(step, _FORMULA_DEPTH)
@@ -57,12 +61,25 @@ def _traits(step: Step) -> list[Trait]:
     if step.name in _PLUMBING:
         return []
     traits = [Trait(Aspect.CALL, step.name), *(Trait(Aspect.KEYWORD, step.name, name) for name in step.keywords)]
+    traits += [Trait(Aspect.INPUT, step.name, name) for each in step.inputs if (name := column_of(each))]
     for part, given in (*enumerate(step.arguments), *step.keywords.items()):
         if given.has_literal:
             traits.append(Trait(Aspect.VALUE, step.name, str(part), given.literal))
         elif given.kind is Kind.CALL and given.name not in _PLUMBING:
             traits.append(Trait(Aspect.INPUT, step.name, given.name))
     return traits
+
+
+def column_of(step: Step) -> str:
+    """The name in `frame.name`, `frame["name"]` or `frame[["name"]]`."""
+    if step.kind is Kind.LOOKUP:
+        key = (
+            step.inputs[1].inputs[0]
+            if step.inputs[1].name == "list" and len(step.inputs[1].inputs) == 1
+            else step.inputs[1]
+        )
+        return key.literal if isinstance(key.literal, str) else ""
+    return step.name if step.kind is Kind.ATTRIBUTE and step.name not in _NO_COLUMNS else ""
 
 
 def _shape(step: Step, depth: int) -> str:
@@ -88,7 +105,7 @@ class Difference(NamedTuple):
 
         return cls(only_in(after, before), only_in(before, after))
 
-    def signs(self, theirs: Traits) -> list[Sign]:
+    def signs(self, theirs: Traits, ours: Traits) -> list[Sign]:
         # With a new value, the keyword that carries it is no news.
         has_value = any(each.aspect is Aspect.VALUE for each in self.added)
         added = [each for each in self.added if not has_value or each.aspect is not Aspect.KEYWORD]
@@ -98,13 +115,21 @@ class Difference(NamedTuple):
         for trait in self.removed:
             calls = theirs.get(Trait(Aspect.CALL, trait.name), [])
             if trait.aspect is Aspect.KEYWORD:
-                lacking = [each for each in calls if not each.keywords.keys() & {trait.part, "**"}]
-                signs += [Sign(each, f"has no `{trait.part}=`") for each in lacking]
+                lacking, ours_lacking = _lacking(theirs, trait), _lacking(ours, trait)
+                # The reference may have such calls without it too.
+                if len(lacking) > len(ours_lacking) or trait not in theirs:
+                    signs += [Sign(each, f"has no `{trait.part}=`") for each in lacking]
             elif trait.aspect is Aspect.CALL and not calls:
                 takers = [each for each in self.removed if each.aspect is Aspect.INPUT and each.part == trait.name]
                 steps = [step for each in takers for step in theirs.get(Trait(Aspect.CALL, each.name), [])]
                 signs += [Sign(each, f"is given its input without `{trait.name}`") for each in steps]
         return signs
+
+
+def _lacking(traits: Traits, keyword: Trait) -> list[Step]:
+    """One step for each place where the function is called without the keyword."""
+    calls = traits.get(Trait(Aspect.CALL, keyword.name), [])
+    return list({each.node: each for each in calls if not each.keywords.keys() & {keyword.part, "**"}}.values())
 
 
 def _has(trait: Trait) -> str:

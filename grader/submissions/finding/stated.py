@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from grader.notebooks.outline import Place, question_label, without_heading
 from grader.notebooks.printed import NUMBER
@@ -17,7 +16,7 @@ from grader.submissions.finding.reading import Candidate, Reading
 
 _ANSWER = re.compile(
     r"(?i)(?:^\W*a\d{1,2}(?=:)|\b(?:answer|ans|response|respuesta|resposta|réponse|antwort|ответ|jawaban)\b)"
-    r"(?: *(?:to|for)? *(?:q|question) ?\d+[a-z]?)?[*_ )]*(?:$|is\b|[:=~≈→>.-])(?P<rest>.*)"
+    r"(?: *(?:to|for)? *(?:q|question) ?\d+[a-z]?)?[*_ )]*(?:$|is\b|[:=~≈→>-]|(?<=ans)\.)(?P<rest>.*)"
 )
 _TICKED = re.compile(r"(?i)\[x\]|[✅✔✓☑]|<-+|←")
 LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d[.)]|\(?[a-e][.)])\s+")
@@ -40,9 +39,12 @@ def stated(asked: Asked, reading: Reading) -> list[Candidate]:
 
 
 def _written(asked: Asked, lines: list[tuple[str, Place]]) -> Iterator[Candidate]:
-    for (text, place), (following, _) in pairwise([*lines, ("", Place(0, 0))]):
+    for index, (text, place) in enumerate(lines):
         if match := _ANSWER.search(text):
-            rest = match["rest"] if match["rest"].strip(_MARKS) else following
+            following = [each for each, _ in lines[index + 1 : index + 3]]
+            # "Choose your answer:" is followed by all the options, and the first of them is not chosen.
+            is_a_list = len(following) == 2 and all(LIST_ITEM.match(each) or exactly(asked, each) for each in following)
+            rest = match["rest"] if match["rest"].strip(_MARKS) or is_a_list else "".join(following[:1])
         elif _TICKED.search(text):
             rest = _TICKED.sub("", LIST_ITEM.sub("", text, count=1))
         elif question_label(text) and exactly(asked, without_heading(text)):

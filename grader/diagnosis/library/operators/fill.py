@@ -72,7 +72,7 @@ def other_statistic(script: Script) -> Iterator[Change]:
 @operator(
     "fill.filled_already",
     "The gaps had been filled already",
-    "An earlier step had put zeros in the gaps, so this fill found nothing to do. Fill a copy for each option, and "
+    "An earlier step had put values in the gaps, so this fill found nothing to do. Fill a copy for each option, and "
     "take statistics before any filling.",
     Rate.COMMON,
 )
@@ -83,6 +83,11 @@ def filled_already(script: Script) -> Iterator[Change]:
         return
     splices = [replace(script, value, "0") for _, value in _numeric_fills(script)]
     yield Change(splices)
+    statistic = script.name(statistics[0])
+    with_statistic = [
+        replace(script, value, _own(script, filled, statistic)) for filled, value in _numeric_fills(script)
+    ]
+    yield Change(with_statistic, f"all with the {statistic}", 0.3)
     receivers = [receiver for call in statistics if (receiver := script.receiver(call))]
     yield Change([wrap(script, each, "{}.fillna(0)") for each in receivers], "the statistic counts the zeros", 0.3)
 

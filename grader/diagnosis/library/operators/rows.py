@@ -7,6 +7,7 @@ from grader.diagnosis.library.editing import after, rename, replace, wrap
 from grader.diagnosis.library.learning import (
     fits,
     summaries_of,
+    target_column,
 )
 from grader.diagnosis.library.operator import Change, Rate, everywhere_and_alone, operator
 from grader.diagnosis.library.parts import (
@@ -83,6 +84,25 @@ def scored_on_all(script: Script) -> Iterator[Change]:
     yield Change(_rebound(script, held_out=["train", "held_out", "test"]))
     everything = ["train", "held_out", "test"]
     yield Change(_rebound(script, train=everything, held_out=everything), "and fitted on all rows", 0.7)
+
+
+@operator(
+    "rows.mismatched_target",
+    "Predictions compared with the target of other rows",
+    "The predictions are for one part of the rows and the true values are from another, which happens to be as long. "
+    "Take both from the same part.",
+)
+def mismatched_target(script: Script) -> Iterator[Change]:
+    target = target_column(script)
+    for scored, other in (("test", "val"), ("val", "test")):
+        splices = []
+        for division in divisions(script) if target else ():
+            if division.sizes.get("val") == division.sizes["test"]:
+                mine, theirs = division.names[-1][scored], division.names[-1][other]
+                column = f"{mine}.assign(**{{{target!r}: {theirs}[{target!r}].values}})"
+                code = f"{mine} = {column if len(division.names) == 1 else theirs}"
+                splices.append(after(script, division.statements[-1], code))
+        yield Change(splices, share=0.5)
 
 
 @operator(

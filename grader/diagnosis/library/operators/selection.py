@@ -117,6 +117,12 @@ def opposite(script: Script) -> Iterator[Change]:
         yield from other_keywords(script, [call], "ascending", None if keyword(call, "ascending") else "False")
     for call in script.calls("sorted"):
         yield from other_keywords(script, [call], "reverse", None if keyword(call, "reverse") else "True")
+    for node in script.find(ast.Compare):
+        left, right = node.left, node.comparators[0]
+        are_scores = all(script.fact(each).kind == "real" and not script.literals(each) for each in (left, right))
+        if are_scores and isinstance(node.ops[0], ast.Lt | ast.Gt):
+            swapped = [replace(script, left, script.code(right)), replace(script, right, script.code(left))]
+            yield Change(swapped, share=0.5)
 
 
 @operator(

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from grader.diagnosis.spotting.code import Code
+from grader.diagnosis.spotting.rows import split_of
 from grader.diagnosis.spotting.sign import Sign, spots
+from grader.diagnosis.spotting.traits import column_of
 from grader.notebooks.steps import Kind, Step
 
 _SCALERS = ("StandardScaler", "MinMaxScaler", "RobustScaler", "MaxAbsScaler", "scale")
 _ONE_HOT = ("DictVectorizer", "OneHotEncoder", "get_dummies")
+_REMOVING = ("drop", "pop", "remove", "difference", "NotEq", "NotIn")
 _NUMBERING = ("LabelEncoder", "OrdinalEncoder", "factorize")
 
 
@@ -121,18 +124,47 @@ def several_left_out(theirs: Code, ours: Code) -> Iterator[Sign]:
             yield Sign(step, "leaves features out")
 
 
-@spots("features.all_columns", "features.target_included")
+@spots("features.all_columns")
 def more_columns(theirs: Code, ours: Code) -> Iterator[Sign]:
     features = _our_features(ours)
     for fit in theirs.fits if features else ():
         picks = list(_picks(theirs, fit))[:1]
-        dropped = theirs.features(fit).made_by("drop", "pop")
-        if picks and picks[0][1] - features and not dropped:
+        if picks and picks[0][1] - features and not theirs.features(fit).made_by("drop", "pop"):
             yield Sign(picks[0][0], "has more columns than the task lists")
-        elif (
-            not picks and not dropped and not any(each.kind is Kind.LOOKUP for each in theirs.features(fit).upstream())
-        ):
-            yield Sign(fit, "is given every column")
+        elif not picks:
+            yield Sign(fit.caller or fit, "is given columns that were not picked by name")
+
+
+@spots("features.target_included")
+def target_included(theirs: Code, ours: Code) -> Iterator[Sign]:
+    targets = set(_targets(ours))
+    for fit in theirs.fits if targets else ():
+        steps = list(_on_the_way_to(theirs.features(fit)))
+        picks = [names for step, names in _picks(theirs, fit) if step in steps]
+        removals = [each for step in steps if step.name in _REMOVING for each in step.sources[1:]]
+        is_removed = any(
+            _texts(each) & targets or not _texts(each)
+            for each in removals
+            if each.number is None and each.literal is not True
+        )
+        if not is_removed and all(names & targets for names in picks) and not any(map(_is_by_position, steps)):
+            yield Sign(fit.caller or fit, "is given features from which the target was not removed")
+
+
+def _is_by_position(step: Step) -> bool:
+    """`frame.iloc[:, :-1]` may leave the target out without naming it."""
+    return step.kind is Kind.LOOKUP and step.inputs[1].name == "tuple"
+
+
+def _on_the_way_to(features: Step) -> Iterator[Step]:
+    """All that is upstream, but for the other arrays that were split along with it."""
+    waiting, seen = [features], {features}
+    for step in waiting:
+        yield step
+        split = split_of(step)
+        sources = split.inputs[int(step.literal or 0) // 2 :][:1] if split else step.sources
+        waiting += [each for each in sources if each not in seen]
+        seen.update(sources)
 
 
 @spots("target.logarithm", "target.logarithm_undone")
@@ -185,3 +217,40 @@ def warned(theirs: Code, ours: Code) -> Iterator[Sign]:
     for fit in theirs.fits:
         if fit.run_from.cell in warned and fit.inputs:
             yield Sign(fit.inputs[0], "did not converge, as the `ConvergenceWarning` under the cell says")
+
+
+def _columns_in(step: Step) -> set[str]:
+    """The closest column that a value is taken from by name."""
+    return set(next(([name] for each in step.upstream() if (name := column_of(each))), []))
+
+
+@spots("model.variables_swapped", also_by_traits=True)
+def variables_swapped(theirs: Code, ours: Code) -> Iterator[Sign]:
+    def orders(code: Code) -> dict[tuple[str, ...], Step]:
+        pairs = [step for step in code.steps if step.kind is Kind.CALL and len(step.arguments) > 1]
+        return {
+            (step.name, *(min(_columns_in(each), default="") for each in step.arguments[:2])): step for step in pairs
+        }
+
+    our_orders = orders(ours)
+    for (name, first, second), step in orders(theirs).items():
+        if (name, second, first) in our_orders and (name, first, second) not in our_orders:
+            yield Sign(step, "has its two variables the other way round")
+
+
+def _targets(code: Code) -> dict[str, Step]:
+    """The columns that models are fitted to or scored against, each with a step that does so."""
+    given = [(fit, fit.argument("y", 1)) for fit in code.fits]
+    scores = [use for use in code.uses("score") if not use.step.is_method]
+    given += [
+        (use.called_as, next((each for each in use.step.inputs if not each.made_by("fit", "inv")), None))
+        for use in scores
+    ]
+    return {name: step for step, target in given if target for name in _columns_in(target)}
+
+
+@spots("target.other_column")
+def other_target(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for name, step in _targets(theirs).items():
+        if name not in _targets(ours):
+            yield Sign(step, "has another column for its target", f"`{name}`")

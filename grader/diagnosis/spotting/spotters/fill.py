@@ -9,7 +9,7 @@ from grader.diagnosis.spotting.rows import (
     VALIDATION,
 )
 from grader.diagnosis.spotting.sign import Sign, spots
-from grader.notebooks.steps import Step
+from grader.notebooks.steps import Kind, Step
 
 _STATISTICS = ("mean", "median", "mode")
 
@@ -45,6 +45,8 @@ def filled_already(theirs: Code, ours: Code) -> Iterator[Sign]:
         earlier = fill.inputs[0].made_by("fillna")
         if earlier and _filling(earlier) == "zero" and _filling(fill) in _STATISTICS:
             yield Sign(earlier, "had filled the gaps before the other option was tried")
+        if earlier and _filling(earlier) in _STATISTICS and _filling(fill) == "zero" and theirs.rows(earlier) == ALL:
+            yield Sign(earlier, "had filled the gaps before the other option was tried", "all with")
     by_statistic = any(_filling(each) in _STATISTICS for each in ours.calls("fillna"))
     if by_statistic and fills and all(_filling(each) == "zero" for each in fills):
         yield Sign(fills[-1], "is what fills the gaps for every option")
@@ -79,3 +81,12 @@ def parts_differ(theirs: Code, ours: Code) -> Iterator[Sign]:
         fitted = fit.made_by("fillna") if fit else None
         if fitted and (scored := _fills_of(theirs, use.step)) and _filling(fitted) not in scored:
             yield Sign(use.called_as, "scores rows that were filled otherwise than the model's")
+
+
+@spots("fill.text_for_numbers")
+def text_for_numbers(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for fill in theirs.calls("fillna"):
+        value, filled = fill.argument("value", 0), next(iter(fill.inputs), fill)
+        is_a_number_in_quotes = value and isinstance(value.literal, str) and value.literal.replace(".", "").isdigit()
+        if is_a_number_in_quotes or (_filling(fill) == "text" and filled.kind is Kind.CALL):
+            yield Sign(fill, "puts text into columns of numbers")

@@ -1,6 +1,7 @@
 """Something else is measured, or the best of several is picked by another rule."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from grader.diagnosis.spotting.code import Code
 from grader.diagnosis.spotting.sign import Sign, spots
@@ -22,10 +23,11 @@ def _on_the_way(step: Step, *names: str) -> Step | None:
     return None
 
 
+@lru_cache(maxsize=2)
 def _searches(code: Code) -> list[Step]:
     """The steps that pick among scores."""
     compared = [step for step in code.steps if step.kind is Kind.OPERATOR and step.name in _COMPARISONS]
-    measured = {use.step for use in code.uses("score", "correlation", "mutual information")}
+    measured = {use.step for use in code.uses("score", "correlation", "mutual information")} | {*code.fits}
     picking = [step for step in (*code.calls(*_SEARCHES), *compared) if not code.rows(step)]
     return [step for step in picking if not measured.isdisjoint(step.upstream())]
 
@@ -35,35 +37,61 @@ def _has_abs(search: Step) -> bool:
     return bool(_on_the_way(search, "abs", "absolute") or (key and key.name == "abs"))
 
 
+def _is_rounded(search: Step) -> bool:
+    return bool(_on_the_way(search, "round", "around"))
+
+
+def _unlike_ours(theirs: Code, ours: Code, test: Callable[[Step], bool]) -> list[Step]:
+    """Their searches that pass a test, the last first. None, if the reference's pass and fail as often."""
+
+    def count(code: Code, passing: bool) -> int:
+        return len({step.node for step in _searches(code) if test(step) == passing})
+
+    differs = count(theirs, True) > count(ours, True) or count(theirs, False) < count(ours, False)
+    return [step for step in reversed(_searches(theirs)) if test(step) and differs]
+
+
 @spots("selection.not_rounded")
 def not_rounded(theirs: Code, ours: Code) -> Iterator[Sign]:
-    our_searches = _searches(ours)
-    unrounded = [step for step in _searches(theirs) if not _on_the_way(step, "round", "around")]
-    if theirs is not ours and any(_on_the_way(step, "round", "around") for step in our_searches):
-        yield from (Sign(step, "compares scores that were not rounded") for step in reversed(unrounded))
+    for step in _unlike_ours(theirs, ours, lambda step: not _is_rounded(step)):
+        yield Sign(step, "compares scores that were not rounded")
 
 
 @spots("selection.rounded_first")
 def rounded_first(theirs: Code, ours: Code) -> Iterator[Sign]:
-    for search in _searches(theirs) if theirs is not ours else ():
-        if rounding := _on_the_way(search, "round", "around"):
-            yield Sign(rounding, "rounds the scores before they are compared")
+    yield from (Sign(step, "compares scores that were rounded") for step in _unlike_ours(theirs, ours, _is_rounded))
 
 
 @spots("selection.signed")
 def signed(theirs: Code, ours: Code) -> Iterator[Sign]:
-    if theirs is not ours and any(map(_has_abs, _searches(ours))):
-        for step in _searches(theirs):
-            is_of_differences = any(each.name == "Sub" and not theirs.rows(each) for each in step.upstream())
-            if is_of_differences and not _has_abs(step):
-                yield Sign(step, "compares the differences with their signs")
+    for step in _unlike_ours(theirs, ours, lambda step: not _has_abs(step)):
+        if any(each.name == "Sub" and not theirs.rows(each) for each in step.upstream()):
+            yield Sign(step, "compares the differences with their signs")
 
 
 @spots("selection.absolute")
 def absolute(theirs: Code, ours: Code) -> Iterator[Sign]:
-    for step in _searches(theirs) if theirs is not ours else ():
-        if _has_abs(step):
-            yield Sign(step, "compares absolute values")
+    yield from (Sign(step, "compares absolute values") for step in _unlike_ours(theirs, ours, _has_abs))
+
+
+@spots("selection.position_for_value")
+def position_for_value(theirs: Code, ours: Code) -> Iterator[Sign]:
+    looked_up = {step.inputs[1] for step in theirs.steps if step.kind is Kind.LOOKUP}
+    for step in theirs.calls("argmax", "argmin"):
+        if step not in looked_up:
+            yield Sign(step, "is a position, and is not looked up")
+
+
+@spots("selection.no_guard", also_by_traits=True)
+def no_guard(theirs: Code, ours: Code) -> Iterator[Sign]:
+    def guards(code: Code) -> set[float | None]:
+        """The fixed numbers that something is compared with, other than a prediction."""
+        tests = [step for step in code.steps if step.name in (*_COMPARISONS, "Eq", "NotEq") and not code.rows(step)]
+        return {each.number for step in tests for each in step.inputs} - {None}
+
+    if guards(ours) - guards(theirs):
+        scores = [use.called_as for use in theirs.uses("score")]
+        yield from (Sign(step, "has no test for the special case") for step in (*_searches(theirs), *scores))
 
 
 @spots("selection.ties")
@@ -114,3 +142,11 @@ def no_root(theirs: Code, ours: Code) -> Iterator[Sign]:
     for step in () if takes_a_root else theirs.calls("mean_squared_error"):
         if not step.argument("squared"):
             yield Sign(step, "is not followed by a square root")
+
+
+@spots("metric.arguments_swapped")
+def arguments_swapped(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for use in theirs.uses("score"):
+        predicted = [bool(each.made_by("predict", "predict_proba")) for each in use.step.inputs]
+        if use.step.kind is Kind.CALL and predicted == [True, False]:
+            yield Sign(use.step, "has the predictions first")

@@ -20,6 +20,7 @@ _IN_WORDS = {
     POOL: "the training and the validation rows together",
     ALL: "all the rows",
 }
+_COMPARISONS = ("Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
 _LEARNING = ("fit", "folds", "fill", "mutual information", "correlation")
 
 
@@ -98,6 +99,13 @@ def scored_on_all(theirs: Code, ours: Code) -> Iterator[Sign]:
     yield from _in_place_of(theirs, ours, ("score",), [ALL], _held_out(ours))
 
 
+@spots("rows.mismatched_target")
+def mismatched_target(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for use in theirs.uses("score"):
+        if {VALIDATION, TEST} <= set(map(theirs.rows, use.step.inputs)):
+            yield Sign(use.called_as, "compares validation rows with test rows")
+
+
 @spots("rows.transformer_refitted")
 def transformer_refitted(theirs: Code, ours: Code) -> Iterator[Sign]:
     for step in theirs.calls("fit_transform"):
@@ -111,3 +119,23 @@ def transformer_saw_all(theirs: Code, ours: Code) -> Iterator[Sign]:
         is_scaling = step.inputs and step.inputs[0].name.endswith(("Scaler", "Imputer"))
         if is_scaling and theirs.rows(step.argument("X", 0)) == ALL:
             yield Sign(step, "learns from all the rows")
+
+
+@spots("rows.header", also_by_traits=True)
+def header(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for step in theirs.calls("read_csv", "read_excel", "loadtxt", "genfromtxt"):
+        if step.keywords.keys() & {"skiprows", "skip_header", "header", "names"}:
+            yield Sign(step, "says where the data starts")
+
+
+@spots("rows.not_filtered", also_by_traits=True)
+def not_filtered(theirs: Code, ours: Code) -> Iterator[Sign]:
+    def conditions(code: Code) -> set[object]:
+        """The values that a column is compared with."""
+        tests = [step for step in code.steps if step.name in _COMPARISONS and code.rows(step)]
+        return {each.literal for step in tests for each in step.inputs if each.has_literal}
+
+    if conditions(ours) - conditions(theirs) and not theirs.calls("query", "isin", "between"):
+        for step in theirs.calls("mean", "median", "sum", "std", "count", "max", "min", "len"):
+            if step.inputs and theirs.rows(step.inputs[0]):
+                yield Sign(step, "covers rows that the question leaves out")

@@ -1,6 +1,8 @@
 """The rows are divided in another way, or by other random numbers."""
 
+import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.diagnosis.spotting.code import Code
 from grader.diagnosis.spotting.rows import (
@@ -82,7 +84,10 @@ def one_split(theirs: Code, ours: Code) -> Iterator[Sign]:
 
 @spots("split.not_asked_for")
 def not_asked_for(theirs: Code, ours: Code) -> Iterator[Sign]:
-    if any(use.rows == ALL for use in ours.uses("fit")):
+    def fits_on_all(code: Code) -> int:
+        return len({use.step.run_from for use in code.uses("fit") if use.rows == ALL})
+
+    if fits_on_all(theirs) < fits_on_all(ours):
         yield from (
             Sign(use.called_as, "fits on a part of the rows") for use in theirs.uses("fit") if use.rows == TRAIN
         )
@@ -156,3 +161,20 @@ def seed_of_another_question(theirs: Code, ours: Code) -> Iterator[Sign]:
     if seeds(ours).keys() - seeds(theirs).keys():
         for seed, step in seeds(theirs).items():
             yield Sign(step, "has another seed than the task gives for this step", f"the seed {seed}")
+
+
+@spots("seed.set_too_late")
+def set_too_late(theirs: Code, ours: Code) -> Iterator[Sign]:
+    for draw, seeding in pairwise(theirs.calls("seed", *_SHUFFLING)):
+        if seeding.name == "seed" != draw.name and (draw.run_from, draw.loops) == (seeding.run_from, seeding.loops):
+            yield Sign(seeding, "comes after the shuffle")
+
+
+@spots("seed.other_generator", also_by_traits=True)
+def other_generator(theirs: Code, ours: Code) -> Iterator[Sign]:
+    def is_pythons_own(step: Step) -> bool:
+        return isinstance(step.node, ast.Call) and ast.unparse(step.node.func) == "random.seed"
+
+    if ours.calls("seed"):
+        for step in (*theirs.calls("default_rng"), *filter(is_pythons_own, theirs.calls("seed"))):
+            yield Sign(step, "starts another generator than the task's")

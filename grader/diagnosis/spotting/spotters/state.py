@@ -66,12 +66,13 @@ def loop_variable_unused(theirs: Code, ours: Code) -> Iterator[Sign]:
 @spots("state.left_over")
 def left_by_a_loop(theirs: Code, ours: Code) -> Iterator[Sign]:
     inputs = {step for use in theirs.uses("fit", "score") for step in use.step.upstream()}
+    reading_lines = {step.place for step in inputs}
     modelling = {loop for use in theirs.uses("fit") for loop, _ in use.step.loops}
     for read in theirs.flow.reads:
         value = read.value
         ended = {loop for loop, _ in value.loops[:1]} - {loop for loop, _ in read.loops}
         is_data = (theirs.rows(value) or value.is_call("fit")) and value in inputs
-        if is_data and ended & modelling and read.name in value.names:
+        if is_data and ended & modelling and read.name in value.names and read.place in reading_lines:
             yield Sign(_at(read), "still holds what the last round of an earlier loop left in it")
 
 

@@ -1,0 +1,166 @@
+"""Notebooks among the files that a TA grades: whose they are, what they earn, and what is wrong with them."""
+
+import io
+import zipfile
+
+import pytest
+from support.uploads import code, mixed, notebook, stating, text
+
+from grader.submissions import limits
+
+SHEET = "student: {}\nanswers: {{mean: 12.875, spread: 4.219, stiffest: steel}}"
+
+
+@pytest.fixture
+def springs(springs):
+    springs.append(
+        "bank.yaml",
+        "  - {id: top, type: number, prompt: Median stretch, value: '12.5', decimals: 1, points: 0}\n",
+    )
+    springs.append("bank.yaml", "library: false\n")
+    return springs
+
+
+def statuses(result):
+    return [each["status"] for each in result["answers"].values()][:3]
+
+
+def test_stated_answers_count_either_way(springs):
+    springs.write("class/ada.ipynb", stating())
+    springs.write("class/bo.ipynb", stating(spread="4.871"))
+    springs.write("class/cy.py", "# Question 1\n# Answer: 12.875\nanswer_2 = 4.219\n# Q3: brass")
+    results = springs.grade("class")
+    assert {name: (each["score"], "held" in each) for name, each in results.items()} == {
+        "ada": (3, False),
+        "bo": (2, False),
+        "cy": (2, False),
+    }
+    assert results["bo"]["diagnoses"][0]["mistakes"] == ["sample"]
+
+
+def test_no_value_that_we_picked_or_missed_costs_a_point(springs):
+    springs.write("class/ada.ipynb", mixed())
+    springs.write("class/bo.ipynb", mixed(spread="4.871"))
+    springs.write("class/cy.ipynb", notebook(text("# Question 1\nAnswer: 12.875")))
+    results = springs.grade("class")
+    assert statuses(results["ada"]) == ["correct", "correct", "needs_review"]
+    assert statuses(results["bo"]) == statuses(results["cy"]) == ["correct", "needs_review", "needs_review"]
+    assert all(each["held"] for each in results.values())
+    assert "brass (cell 5) or steel (cell 4)" in results["ada"]["answers"]["stiffest"]["found"]
+
+
+def test_showing_many_numbers_earns_nothing(springs):
+    many = [code("print(x)", f"{value}\n") for value in ("4.219", "4.871", "3.5")]
+    springs.write("class/ada.ipynb", notebook(text("# Question 2"), *many[::-1]))
+    assert springs.grade("class")["ada"]["score"] == 0
+
+
+def test_beside_a_sheet_it_fills_in_working_and_nothing_else(springs):
+    median = code("print('Median stretch', m)", "Median stretch 12.5\n")
+    springs.write("class/sheets.csv", "student,mean,spread,stiffest,top\nada,1,,steel,\nbo,1,,steel,7")
+    for student in ("ada", "bo"):
+        springs.write(f"class/notebooks/{student}.ipynb", notebook(median, text("# Q1: 12.875\n# Q2: 4.219")))
+    results = springs.grade("class")
+    assert [each["text"] for each in results["ada"]["answers"].values()] == ["1", "", "steel", "12.5"]
+    assert results["bo"]["answers"]["top"]["text"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "path"),
+    [
+        ("sheets/one.yaml", "s1234/Untitled (3).ipynb"),
+        ("sheets/one.yaml", "S1234/hw3/solution.ipynb"),
+        ("sheets/one.yaml", "notebooks/s1234.ipynb"),
+        ("sheets/one.yaml", "hw3_s1234 (1).ipynb"),
+        ("sheets/one.yaml", "Ada_Sample.ipynb"),
+        ("sheets/one.yaml", "ada@example.edu/x.ipynb"),
+        ("sheets/one.yaml", "sampleada_77_1001_homework.ipynb"),
+        ("sheets/one.yaml", "Ada Sample_5_assignsubmission_file/homework.ipynb"),
+        ("someone/answers.yaml", "someone/work.ipynb"),
+        ("mine.yaml", "mine.ipynb"),
+    ],
+)
+def test_a_notebook_finds_its_owners_sheet(springs, sheet, path):
+    springs.write("roster.csv", "student,name,email\ns1234,Ada Sample,ada@example.edu\ns99,Bo Sample,bo@example.edu")
+    springs.write(f"class/{sheet}", SHEET.format("s1234"))
+    springs.write("class/other.yaml", SHEET.format("s99"))
+    springs.write(f"class/{path}", notebook(code("print('Median stretch', m)", "Median stretch 12.5\n")))
+    results = springs.grade("class", "--roster", "roster.csv")
+    assert {name: each["answers"]["top"]["text"] for name, each in results.items()} == {"s1234": "12.5", "s99": ""}
+
+
+def test_alone_it_belongs_to_its_lms_name_its_folder_or_its_own_name(springs):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as opened:
+        for name in ("sampleada_77_1001_bo.ipynb", "cy/hw.ipynb", "cy/helpers.py", "notebooks/di.ipynb", "ed.ipynb"):
+            opened.writestr(name, stating())
+        opened.writestr("cy/.ipynb_checkpoints/hw-checkpoint.ipynb", stating(mean="1"))
+        opened.writestr("cy/data/stretches.csv", "stretch\n7.5\n11")
+    springs.write("all.zip", archive.getvalue())
+    assert {name: each["score"] for name, each in springs.grade("all.zip").items()} == {
+        "77": 3,
+        "cy": 3,
+        "di": 3,
+        "ed": 3,
+    }
+
+
+def test_a_notebook_is_not_given_to_the_one_classmate_who_has_a_sheet(springs):
+    springs.write("class/ada.yaml", SHEET.format("ada"))
+    springs.write("class/bo.ipynb", stating(mean="1"))
+    assert {name: each["score"] for name, each in springs.grade("class").items()} == {"ada": 3, "bo": 2}
+
+
+BAD = {
+    "is damaged or cut short": stating()[:-30],
+    "file is empty": b"",
+    "is a web page": b"\n<!DOCTYPE html><html></html>",
+    "marks of a merge conflict": b'{"cells": [\n<<<<<<< HEAD\n]}',
+    "not a notebook of format 4": b'{"worksheets": []}',
+    "nested too deeply": b"[" * 100_000,
+    "is in R, and only Python is read": notebook(code("x <- 1"), language="R"),
+    "has no outputs": notebook(code("print(1)")),
+    "is not valid Python (line 2": notebook(code("x = 1\nif x", "1\n")),
+    "over the limit of 5,000": notebook(*[text("")] * (limits.MAX_NOTEBOOK_CELLS + 1)),
+    "over the limit of 1 MB": notebook(text("x" * (limits.MAX_NOTEBOOK_TEXT + 1))),
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_a_bad_notebook_names_its_cause_and_the_sheet_beside_it_is_graded(springs, cause):
+    springs.write("class/ada/answers.yaml", SHEET.format("ada"))
+    springs.write("class/ada/work.ipynb", BAD[cause])
+    result = springs.grade("class")["ada"]
+    assert (result["score"], "held" in result) == (3, False)
+    assert cause in springs.output
+    assert cause in " ".join(result["notes"])
+
+    springs.write("class/bo/work.ipynb", BAD[cause])
+    assert "bo" not in springs.grade("class", status=1)
+    assert any(row.startswith("bo,,,,failed,") and cause in row for row in springs.read("out/grades.csv").splitlines())
+
+
+def test_of_two_notebooks_neither_is_guessed_at_unless_they_are_the_same(springs):
+    for student, second in (("ada", stating(mean="1")), ("bo", stating(mean="1")), ("cy", stating())):
+        springs.write(f"class/{student}/first.ipynb", stating())
+        springs.write(f"class/{student}/second.ipynb", second)
+    springs.write("class/ada/answers.yaml", SHEET.format("ada"))
+    assert {name: each["score"] for name, each in springs.grade("class", status=1).items()} == {"ada": 3, "cy": 3}
+    assert springs.output.count("one of 2 from this student (first.ipynb, second.ipynb)") == 2
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x = " + "(" * 5000 + ")" * 5000,
+        "x = 1" + " + 1" * 100_000,
+        "def f(x):\n    return f(f(f(f(f(f(f(f(x))))))))\nprint(f(1))",
+        "".join(f"{' ' * depth}for x in y:\n" for depth in range(19)) + " " * 19 + "print(x)",
+        "x = 9\n" + "x = x * x\n" * 5000 + "print(x)",
+        "!ls\n" * 100_000,
+    ],
+    ids=["brackets", "a long sum", "recursion", "nested loops", "growing numbers", "magics"],
+)
+def test_code_that_would_take_for_ever_to_follow_is_followed_only_so_far(springs, source):
+    springs.write("class/ada.ipynb", stating(also=[code(source, "1.5\n")]))
+    assert springs.grade("class")["ada"]["score"] == 3
