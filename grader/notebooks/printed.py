@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-NUMBER = re.compile(
-    r"(?<![\w.])(?<!\w-)-?(?:\d{1,3}(?:,\d{3})+(?=\.\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?%?(?![\w]|\.\d|-\w)"
-)
+from grader.notebooks.tables import Table
+from grader.notebooks.terms import NUMBER
+
 _WRAPPED = re.compile(r"\b(?:np|numpy)\.(?:u?int\d*|float\d*|str_)\(([^()]*)\)")
 _PANDAS_FOOTER = re.compile(r"(?:Name|dtype|Length|Freq): .*|\[\d+ rows x \d+ columns\]")
 _MAPPING_ITEM = re.compile(r"(?:^|[{,])\s*('[^']{0,80}'|\([^()]{0,160}\)|[-\d.e]{1,30}): *([-\d.e]{1,30})(?=\s*[,}]|$)")
@@ -45,34 +45,18 @@ def plain_lines(text: str) -> list[str]:
 
 def printed_values(lines: list[str]) -> Iterator[list[Printed]]:
     """Those of each line."""
-    header: list[str] = []
+    table = Table()
     for line in lines:
         numbers = list(NUMBER.finditer(line))
-        fields = _fields(line)
         if not numbers:
+            table.note(line)
             yield []
-            if any(map(str.isalpha, line)):
-                header = _columns(line) or header
-            elif not fields:
-                header = []
         elif in_container := list(_in_container(line)):
             yield in_container
-        elif header and len(fields) - len(header) in (0, 1) and not any(mark in line for mark in ":="):
-            yield list(_in_row(fields, header))
-        elif len(numbers) > _MOST_IN_A_SENTENCE:
-            yield []
+        elif (cells := table.cells(line)) is not None:
+            yield [Printed(each.text, each.column, each.row, is_in_a_table=True) for each in cells]
         else:
-            yield list(_in_sentence(line, numbers))
-
-
-def _fields(line: str) -> list[str]:
-    return line.removesuffix("\\").replace("|", " ").split()
-
-
-def _columns(line: str) -> list[str]:
-    """The headers of a table, if the line looks like them."""
-    names = re.split(r"\s{2,}|\s*[|\t]\s*", line.removesuffix("\\").strip(" |"))
-    return names if len(names) > 1 or line.startswith("  ") else []
+            yield list(_in_sentence(line, numbers)) if len(numbers) <= _MOST_IN_A_SENTENCE else []
 
 
 def _in_container(line: str) -> Iterator[Printed]:
@@ -83,18 +67,6 @@ def _in_container(line: str) -> Iterator[Printed]:
     elif listed := _LIST.search(line):
         for index, number in enumerate(NUMBER.findall(listed[1])):
             yield Printed(number, lead, "", item=index)
-
-
-def _in_row(fields: list[str], header: list[str]) -> Iterator[Printed]:
-    names, cells = fields[: len(fields) - len(header)], fields[len(fields) - len(header) :]
-    # An index that only counts the rows says nothing, if a column says more.
-    if len(cells) > 1 and all(map(str.isdigit, names)):
-        names = []
-    for column, (name, cell) in enumerate(zip(header, cells, strict=True)):
-        if NUMBER.fullmatch(cell):
-            words_before = [each for each in cells[:column] if not NUMBER.fullmatch(each)]
-            row = names + words_before or [f"{header[0]} {cells[0]}"] * (column > 0)
-            yield Printed(cell, name, " ".join(row), is_in_a_table=True)
 
 
 def _in_sentence(line: str, numbers: list[re.Match[str]]) -> Iterator[Printed]:

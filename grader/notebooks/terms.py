@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
-from grader.notebooks.printed import NUMBER
-
 Terms = frozenset[str]
+NUMBER = re.compile(
+    r"(?<![\w.])(?<!\w-)-?(?:\d{1,3}(?:,\d{3})+(?=\.\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?%?(?![\w]|\.\d|-\w)"
+)
 
 
 def _listed(words: str) -> Terms:

@@ -156,6 +156,14 @@ def test_with_no_headings_the_code_tells_two_scores_apart(finder):
     assert (both["ridge"], both["lasso"]) == (("0.088", "SHOWN"), ("0.094", "SHOWN"))
 
 
+def test_a_summary_table_is_read_by_its_rows_and_columns(finder):
+    wrapped = "  Metric Decision Tree Ridge Model  \\\n"
+    wrapped += "0    MAE         0.111       0.222\n1   RMSE         0.333       0.444\n"
+    wrapped += "\n   Lasso Model    SVM\n0        0.555  0.666\n1        0.777  0.888"
+    both = found(finder, text("# Question 9"), result("report", wrapped))
+    assert (both["ridge"], both["lasso"]) == (("0.444", "SHOWN"), ("0.777", "SHOWN"))
+
+
 def test_options_are_read_from_outputs(finder):
     cells = [
         *(text("# Q1"), result("df.soil.mode()", "0    sandy_loam\nName: soil, dtype: object")),

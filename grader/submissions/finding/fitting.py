@@ -16,6 +16,7 @@ from grader.submissions.finding.meaning import (
     is_other_measure,
     measure_of,
     side,
+    side_by,
 )
 from grader.submissions.finding.reading import Candidate, Number, Reading
 
@@ -55,6 +56,9 @@ def _may_be_anothers(asked: Asked, number: Number, reading: Reading) -> bool:
     if asked.keys or reading.is_under(asked, number.line):
         return False
     rivals = [each for each in asked.siblings if reading.is_under(each, number.line) is not False and not each.keys]
+    if rivals and number.printed.is_in_a_table and number.is_in_a_series:
+        # The code behind a table is that of all of its rows.
+        return side_by(number.label | number.row, asked, rivals) <= 0
     # The plainest of several questions has no words of its own, and takes what the others' words leave.
     is_the_plainest = all(len(asked.context - EVERYWHERE) < len(each.context - EVERYWHERE) for each in rivals)
     return side(asked, number, rivals) <= 0 and not is_the_plainest
@@ -75,15 +79,16 @@ def _fit(asked: Asked, number: Number, reading: Reading) -> float:
     around = number.label | number.row | number.code
     is_in_a_series = (number.origin.is_in_a_loop or number.is_in_a_series) and not around & SUPERLATIVES
     is_named = len(asked.terms & (number.label | number.row)) >= min(2, len(asked.terms))
+    shared = len((asked.terms - asked.keys - MEASURES) & around)
     signs = [
         (UNDER_ITS_HEADING, is_under),
         (SAME_MEASURE, measure & asked.terms - {"count"}),
         (ALSO_A_COUNT, "count" in measure & asked.terms),
         (HAS_ITS_KEYS, asked.keys),
         (TOLD_FROM_SIBLINGS, its_side > 0),
-        (STANDS_ALONE, number.stands_alone and not asked.keys and (is_under or measure & asked.terms)),
-        (SHARED_TERM * min(2, len((asked.terms - asked.keys - MEASURES) & around)), True),
-        (ONE_OF_A_SERIES, is_in_a_series and not asked.keys and not (is_named and not number.origin.is_in_a_loop)),
+        (STANDS_ALONE, number.stands_alone and not asked.keys and (is_under or measure & asked.terms or shared > 1)),
+        (SHARED_TERM * min(2, shared), True),
+        (ONE_OF_A_SERIES, is_in_a_series and not asked.keys and (not is_named or number.origin.is_in_a_loop)),
         (ON_TRAINING_ROWS, is_of_training(asked, number)),
         (ON_TEST_ROWS, "test" in around and "validation" in asked.terms),
     ]

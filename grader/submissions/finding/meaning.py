@@ -63,20 +63,26 @@ def is_of_training(asked: Asked, number: Number) -> bool:
 
 def side(asked: Asked, number: Number, siblings: list[Asked]) -> int:
     """1 if the closest words that tell the question from these siblings speak for it, and -1 if for one of them."""
-    on_its_line, origin = number.label | number.row, number.origin
+    on_its_line = number.label | number.row
     keyed = [each for each in siblings if each.keys]
     if asked.keys:
-        return _side_by(on_its_line, asked, [each for each in keyed if each.keys <= on_its_line])
+        if alike := [each for each in keyed if each.keys == asked.keys]:
+            return _side_by_all_words(asked, number, alike)
+        return side_by(on_its_line, asked, [each for each in keyed if each.keys <= on_its_line])
     # Further off, a sibling's key may be mentioned for any number of reasons.
     if any(each.keys <= words for each in keyed for words in (on_its_line, number.code, number.title)):
         return -1
-    unkeyed = [each for each in siblings if not each.keys]
-    further = (*origin.upstream, origin.names, origin.made_with, *number.above) if unkeyed else ()
-    closest_first = (on_its_line, number.code, number.title, *(words - EVERYWHERE for words in further))
-    return next(filter(None, (_side_by(words, asked, unkeyed) for words in closest_first)), 0)
+    return _side_by_all_words(asked, number, [each for each in siblings if not each.keys])
 
 
-def _side_by(words: Terms, asked: Asked, siblings: list[Asked]) -> int:
+def _side_by_all_words(asked: Asked, number: Number, siblings: list[Asked]) -> int:
+    origin = number.origin
+    further = (*origin.upstream, origin.names, origin.made_with, *number.above) if siblings else ()
+    closest_first = (number.label | number.row, number.code, number.title, *(words - EVERYWHERE for words in further))
+    return next(filter(None, (side_by(words, asked, siblings) for words in closest_first)), 0)
+
+
+def side_by(words: Terms, asked: Asked, siblings: list[Asked]) -> int:
     leads = [
         len(words & (asked.context - each.context)) - len(words & (each.context - asked.context)) for each in siblings
     ]

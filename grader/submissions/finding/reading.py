@@ -62,6 +62,7 @@ class Reading:
         ]
         self._described = cache(self._describe)
         self._sections = {each: self._sections_of(each, in_sections) for each in asked}
+        self._asked_sections = set().union(*self._sections.values())
 
     def _sections_of(self, asked: Asked, in_sections: list[Terms]) -> set[int]:
         """The indexes of the sections that quote its prompt or, failing those, have its number."""
@@ -81,7 +82,9 @@ class Reading:
             return line.label == asked.label if asked.label else None
         if line.section in self._sections[asked]:
             return True
-        return False if self._sections[asked] else None
+        # A value may be shown only later, in a summary, under a heading that is no question of the bank's.
+        is_later = line.section > min(self._sections[asked], default=-1) and line.section not in self._asked_sections
+        return None if is_later or not self._sections[asked] else False
 
     @cached_property
     def numbers(self) -> list[Number]:

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 
 from grader.notebooks.outline import Place, question_label, without_heading
-from grader.notebooks.printed import NUMBER
 from grader.notebooks.python import parsed
-from grader.notebooks.terms import terms
+from grader.notebooks.terms import NUMBER, terms
 from grader.questions.options import OptionsQuestion
 from grader.questions.typed import number_or_none, unwrap
 from grader.records import Answer, Certainty
