@@ -3,6 +3,7 @@
 python benchmarks/notebooks.py BANK NOTEBOOK...
 """
 
+import gc
 import sys
 import time
 from pathlib import Path
@@ -18,6 +19,7 @@ TARGET_MS = 50
 
 
 def main(bank, *files):
+    gc.disable()  # As `grader grade` does.
     assignment = Assignment(bank)
     finder = Finder(assignment.bank)
     lookout = Lookout(traced(assignment.builder), plan_for(assignment.builder).mutants)

@@ -109,10 +109,10 @@ class Evaluator:
 
     def _step(self, node: ast.expr) -> Step:
         match node:
-            case ast.Constant(bool() | int() | float() | str() | None as literal):
-                return self._literal(node, literal)
             case ast.Name():
                 return self._name(node)
+            case ast.Constant(str() | int() | float() | None as literal):
+                return self._literal(node, literal)
             case ast.Call():
                 return self._call(node)
             case ast.Attribute(holder, name):

@@ -1,7 +1,6 @@
 """Code as a graph of steps, each of which points at the steps that gave it its inputs."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -51,6 +50,7 @@ class Step:
     literal: Literal = None
     #: The variables that it was assigned to, and the functions that returned it.
     names: list[str] = field(default_factory=list)
+    _upstream: "list[Step] | None" = None
 
     @property
     def sources(self) -> list["Step"]:
@@ -73,15 +73,18 @@ class Step:
     def is_call(self, *names: str) -> bool:
         return self.kind is Kind.CALL and self.name in names
 
-    def upstream(self) -> Iterator["Step"]:
+    def upstream(self) -> list["Step"]:
         """Itself and all that it was made from, the closest first."""
-        waiting, seen = [self], {self}
-        for step in waiting:
-            yield step
-            for source in step.sources:
-                if source not in seen and len(waiting) < _MOST_UPSTREAM:
-                    seen.add(source)
-                    waiting.append(source)
+        if self._upstream is None:
+            found, seen = [self], {self}
+            for step in found:
+                for source in step.sources:
+                    if source not in seen and len(found) < _MOST_UPSTREAM:
+                        seen.add(source)
+                        found.append(source)
+            # Without itself, since `grade` turns off the collector that would free such a cycle.
+            self._upstream = found[1:]
+        return [self, *self._upstream]
 
     def made_by(self, *names: str) -> "Step | None":
         """The closest call upstream that has one of these names."""

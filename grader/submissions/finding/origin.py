@@ -1,6 +1,5 @@
 """What the code that led to a shown value says that it is, for when nothing beside the value does."""
 
-from itertools import islice
 from typing import NamedTuple
 
 from grader.notebooks.steps import Kind, Step
@@ -98,7 +97,7 @@ def _measure(step: Step) -> Terms:
 
 def _made_with(step: Step) -> Terms:
     words = []
-    for each in islice(step.upstream(), _MOST_SETTINGS):
+    for each in step.upstream()[:_MOST_SETTINGS]:
         if each.kind is Kind.CALL:
             words.append(each.name)
         elif each.kind is Kind.LOOKUP:
@@ -112,7 +111,7 @@ def _made_with(step: Step) -> Terms:
 
 
 def _settings(step: Step) -> tuple[Terms, ...]:
-    calls = list(islice(step.upstream(), _MOST_SETTINGS))
+    calls = step.upstream()[:_MOST_SETTINGS]
     callers = dict.fromkeys(each.caller for each in calls if each.caller)
     return tuple(filter(None, map(_settings_of, [*calls, *callers])))
 

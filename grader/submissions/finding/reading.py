@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class Reading:
         in_sections = [
             terms(" ".join(line.text for line in each.lines[:_LINES_ABOVE])) for each in self.outline.sections
         ]
-        self._described = cache(self._describe)
+        self._described = cache(partial(_describe, notebook))
         self._sections = {each: self._sections_of(each, in_sections) for each in asked}
         self._asked_sections = set().union(*self._sections.values())
 
@@ -121,11 +121,6 @@ class Reading:
             above=self._above[line.place],
         )
 
-    def _describe(self, expressions: tuple[ast.expr, ...]) -> tuple[Terms, Origin]:
-        words = [word for each in expressions for word in _words_in(each)]
-        step = flow_of(self.notebook).values.get(expressions[-1]) if expressions else None
-        return terms(" ".join(words)), origin_of(step) if step else Origin()
-
     @cached_property
     def _above(self) -> dict[Place, list[Terms]]:
         found = {}
@@ -138,6 +133,12 @@ class Reading:
             ]
             found[place] = [terms(each) for each in reversed(titles) if each.strip()]
         return found
+
+
+def _describe(notebook: Notebook, expressions: tuple[ast.expr, ...]) -> tuple[Terms, Origin]:
+    words = [word for each in expressions for word in _words_in(each)]
+    step = flow_of(notebook).values.get(expressions[-1]) if expressions else None
+    return terms(" ".join(words)), origin_of(step) if step else Origin()
 
 
 def _stands_alone(number: Number, lines_from_its_code: int) -> bool:
