@@ -26,7 +26,7 @@ def read_cells(name: str, text: str) -> Notebook:
     """A name that ends in .ipynb is a notebook's, and any other a script's. Raises GraderError if it is broken."""
     file_name = _text(PurePosixPath(name.replace("\\", "/")).name)
     if not name.lower().endswith(".ipynb"):
-        return _notebook(file_name, [NotebookCell(1, is_code=True, source=_text(text))], "python")
+        return _notebook(file_name, [NotebookCell(1, is_code=True, source=_source(text))], "python")
     data = _parse(name, text)
     try:
         cells = [_cell(number, each) for number, each in enumerate(data["cells"], 1)]
@@ -63,6 +63,11 @@ def _text(lines: str | Iterable[str]) -> str:
     return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\x00", "")
 
 
+def _source(lines: str | Iterable[str]) -> str:
+    """To Python a lone carriage return ends a line. In an output it rewrites one."""
+    return _text(lines).replace("\r", "\n")
+
+
 def _cell(number: int, cell: dict[str, Any]) -> NotebookCell:
     outputs: list[Output] = []
     for kind, pieces in groupby(filter(None, map(_output, cell.get("outputs") or ())), lambda each: each.kind):
@@ -71,7 +76,7 @@ def _cell(number: int, cell: dict[str, Any]) -> NotebookCell:
             # Jupyter saves a stream in as many pieces as it came in, and may break it in the middle of a line.
             texts = ["".join(texts)]
         outputs += [Output(kind, text if kind == "picture" else _shortened(text)) for text in texts]
-    count, is_code, source = cell.get("execution_count"), cell["cell_type"] == "code", _text(cell["source"])
+    count, is_code, source = cell.get("execution_count"), cell["cell_type"] == "code", _source(cell["source"])
     return NotebookCell(
         number,
         is_code=is_code,

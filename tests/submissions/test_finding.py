@@ -86,6 +86,8 @@ def test_only_a_plain_statement_of_an_option_is_stated(finder, written, expected
 def test_an_answer_that_the_code_goes_on_to_contradict_is_not_taken_for_stated(finder):
     cells = [text("## Question 3\nAnswer: 100"), code("print('Best C:', best)", "Best C: 0.01\n")]
     assert found(finder, *cells)["q3"] == ("100", "SHOWN")
+    assert found(finder, cells[0], result("score", "0.46"))["q3"] == ("100", "SHOWN")
+    assert found(finder, cells[0], code("print('Best C:', best)", "Best C: 100\n"))["q3"] == ("100", "STATED")
 
 
 @pytest.mark.parametrize(

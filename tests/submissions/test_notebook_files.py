@@ -38,6 +38,14 @@ def test_stated_answers_count_either_way(springs):
     assert results["bo"]["diagnoses"][0]["mistakes"] == ["sample"]
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_script_may_be_saved_in_any_usual_way(springs, ending, encoding):
+    lines = ["# Question 1, café", "# Answer: 12.875", "answer_2 = 4.219", "# Q3: steel"]
+    springs.write("class/ada.PY", ending.join(lines).encode(encoding))
+    assert springs.grade("class")["ada"]["score"] == 3
+
+
 def test_no_value_that_we_picked_or_missed_costs_a_point(springs):
     springs.write("class/ada.ipynb", mixed())
     springs.write("class/bo.ipynb", mixed(spread="4.871"))

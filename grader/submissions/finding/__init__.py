@@ -4,6 +4,7 @@ The key has no part in it. Otherwise printing many numbers would earn points, an
 """
 
 from grader.bank import Bank
+from grader.notebooks.outline import Place
 from grader.questions.base import as_text
 from grader.records import Certainty, Found, Notebook
 from grader.submissions.finding.asked import asked_in
@@ -24,17 +25,19 @@ class Finder:
         reading, found = Reading(notebook, self._asked), {}
         for asked in self._asked:
             written, shown = stated(asked, reading), shown_options(asked, reading) or fitting_numbers(asked, reading)
-            if candidates := _unless_contradicted(written, shown) or shown or ranked_options(asked, reading):
+            written = _unless_outdated(written, shown, reading.last_number_under(asked))
+            if candidates := written or shown or ranked_options(asked, reading):
                 found[asked.question.id] = _decide(candidates, notebook)
         return found
 
 
-def _unless_contradicted(written: list[Candidate], shown: list[Candidate]) -> list[Candidate]:
-    """An answer that was written before the code showed another may be left over from an earlier try."""
-    if written and shown and shown[0].place > written[0].place and shown[0].certainty is Certainty.SHOWN:
-        is_borne_out = any(each.answer == written[0].answer for each in shown if each.place == shown[0].place)
-        if not is_borne_out and written[0].certainty is Certainty.STATED:
-            return [each._replace(certainty=Certainty.SHOWN) for each in written]
+def _unless_outdated(written: list[Candidate], shown: list[Candidate], last_number: Place) -> list[Candidate]:
+    """An answer that stands above the code's numbers, and that they do not bear out, may be from an earlier try."""
+    if not written or written[0].certainty is not Certainty.STATED:
+        return written
+    is_followed = max([last_number, *(each.place for each in shown[:1])]) > written[0].place
+    if is_followed and not any(each.answer == written[0].answer for each in shown if each.place >= shown[0].place):
+        return [each._replace(certainty=Certainty.SHOWN) for each in written]
     return written
 
 

@@ -86,6 +86,11 @@ class Reading:
         is_later = line.section > min(self._sections[asked], default=-1) and line.section not in self._asked_sections
         return None if is_later or not self._sections[asked] else False
 
+    def last_number_under(self, asked: Asked) -> Place:
+        return max(
+            (line.place for line in self.shown if line.values and self.is_under(asked, line)), default=Place(0, 0)
+        )
+
     @cached_property
     def numbers(self) -> list[Number]:
         found: list[Number] = []
