@@ -259,6 +259,12 @@ class Sighting(NamedTuple):
     code: str
     #: Markdown that follows the code, such as "has no `solver=`". It holds no value of the reference.
     remark: str
+    #: The numbers that are shown from there on, up to the next sighting of the same. They tell which one to quote.
+    shown_after: frozenset[float] = frozenset()
+
+
+#: Those of one deviation in one notebook, the most telling first.
+Sightings: TypeAlias = tuple[Sighting, ...]
 
 
 class Blame(NamedTuple):

@@ -6,7 +6,7 @@ from math import inf, log
 
 from grader.diagnosis.catalogue import Catalogue
 from grader.diagnosis.evidence import Evidence
-from grader.records import Sighting
+from grader.records import Sightings
 
 #: A wrong number that the sheet has given before comes again this often, whatever produced it.
 REPEATS = 0.5
@@ -21,12 +21,12 @@ EDITS_FOR_EVEN_ODDS = 5
 class Causes:
     """A catalogue's causes by their indexes in it, which is how scoring knows them."""
 
-    def __init__(self, catalogue: Catalogue, sightings: Mapping[str, Sighting] | None = None) -> None:
+    def __init__(self, catalogue: Catalogue, sightings: Mapping[str, Sightings] | None = None) -> None:
         """`sightings` are those in one student's notebook, by label. None if there is no notebook."""
         self.catalogue = catalogue
         by_label = catalogue.surprise if sightings is None else catalogue.surprise_given(sightings)
         #: For each single cause, where it shows in the student's code.
-        self.sightings = [(sightings or {}).get(label) for label in catalogue.singles]
+        self.sightings = [(sightings or {}).get(label, ()) for label in catalogue.singles]
         self.index = {frozenset(cause.mistakes): index for index, cause in enumerate(catalogue.causes)}
         self.surprise = [sum(by_label[label] for label in cause.mistakes) for cause in catalogue.causes]
         alone = {label: self.index[frozenset([label])] for label in catalogue.singles}

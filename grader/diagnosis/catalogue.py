@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.bank import Bank
 from grader.key.build import passes
-from grader.records import Cause, Deviation, Key, Sighting, Value
+from grader.records import Cause, Deviation, Key, Sightings, Value
 
 #: On the scale of the library's rates. An instructor knows their homework better than the library does.
 LISTED_WEIGHT, COMMON_WEIGHT = 96, 384
@@ -38,7 +38,7 @@ class Catalogue:
     #: By label, how many students of the class probably made that deviation.
     classmates: Mapping[str, int] = field(default_factory=dict)
     #: For each of the class's notebooks, by its digest, what its code shows of the deviations, by label.
-    sightings: Mapping[str, Mapping[str, Sighting]] = field(default_factory=dict)
+    sightings: Mapping[str, Mapping[str, Sightings]] = field(default_factory=dict)
 
     @cached_property
     def singles(self) -> dict[str, Cause]:
@@ -54,7 +54,7 @@ class Catalogue:
         total = max(sum(weights.values()), LEAST_TOTAL_WEIGHT, max(weights.values(), default=0) / GREATEST_SHARE)
         return {label: math.log(total / weight) for label, weight in weights.items()}
 
-    def surprise_given(self, sightings: Mapping[str, Sighting]) -> dict[str, float]:
+    def surprise_given(self, sightings: Mapping[str, Sightings]) -> dict[str, float]:
         """`surprise`, for a student whose code shows these deviations and no others."""
         kinds = {label: deviation.id.partition(".")[0] for label, deviation in self.deviations.items()}
         # Where a spotter saw a step done in one way, it was not also done in another way of that kind.

@@ -20,7 +20,7 @@ from grader.diagnosis.plan import Mutant, Plan, plan_for, traced
 from grader.diagnosis.verdict import Verdict
 from grader.errors import GraderError
 from grader.key.build import KeyBuilder, passes
-from grader.records import Cause, Deviation, Key, Notebook, Sheet, Sighting, Value, Variant
+from grader.records import Cause, Deviation, Key, Notebook, Sheet, Sightings, Value, Variant
 from grader.runs.edits import Splice, overlap
 from grader.runs.job import Failure
 from grader.runs.runner import OUT_OF_TIME
@@ -111,7 +111,7 @@ class Search:
             ]
         return labels[: int(SINGLES_SHARE * self._budget)]
 
-    def singles(self, key: Key, sightings: Mapping[str, Mapping[str, Sighting]] | None = None) -> Catalogue:
+    def singles(self, key: Key, sightings: Mapping[str, Mapping[str, Sightings]] | None = None) -> Catalogue:
         """The bank's own causes, and each built-in edit that gives values of its own or that a notebook shows."""
         sighted = Counter(label for each in (sightings or {}).values() for label in each)
         further = [
@@ -211,7 +211,7 @@ class Search:
         pairs = self._pairs(catalogue, marker.key, puzzles) if puzzles else []
         return Diagnoser(marker, replace(catalogue, causes=(*catalogue.causes, *pairs)))
 
-    def _sightings(self, notebooks: Iterable[Notebook]) -> dict[str, dict[str, Sighting]]:
+    def _sightings(self, notebooks: Iterable[Notebook]) -> dict[str, dict[str, Sightings]]:
         """By each notebook's digest, and then by label."""
         found = {}
         for notebook in notebooks:

@@ -151,11 +151,13 @@ class Verdict:
         def blame(member: int) -> Blame:
             touched = explanation.touched_by(member)
             blamed = Blame(self._causes.deviations[member], questions(touched))
-            sighting = self._causes.sightings[member]
-            if not sighting or not (hits := [place for place in touched if place not in explanation.leaves_open]):
+            hits = [evidence[place] for place in touched if place not in explanation.leaves_open]
+            pairs = [(sighting, hit) for hit in hits for sighting in self._causes.sightings[member]]
+            if not pairs:
                 return blamed
-            least_by_chance = max(hits, key=lambda place: evidence[place].if_other)
-            return blamed._replace(sighting=sighting, borne_out_by=evidence[least_by_chance].part.question)
+            # Best is the code that showed the very number, and the number that chance is least likely to give.
+            sighting, hit = max(pairs, key=lambda pair: (pair[1].clue.number in pair[0].shown_after, pair[1].if_other))
+            return blamed._replace(sighting=sighting, borne_out_by=hit.part.question)
 
         blames = list(map(blame, explanation.members))
         by_question = {

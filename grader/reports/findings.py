@@ -120,7 +120,7 @@ class Findings:
             questions=sorted(self.name(each, result.key) for each in blame.questions),
             detail=blame.deviation.detail if self._level == "full" else "",
             defensible=blame.deviation.defensible,
-            quote=Quote(*blame.sighting, _proof(blame, result, changes)) if blame.sighting else None,
+            quote=_quote(blame, result, changes),
         )
 
     def _gives_away(self, blame: Blame, diagnosis: Diagnosis, key: Key) -> bool:
@@ -149,11 +149,14 @@ class Findings:
         return self._written(name, value) if is_hashable else as_text(self._bank.by_id[name].typed(value))
 
 
-def _proof(blame: Blame, result: Result, changes: int) -> str:
+def _quote(blame: Blame, result: Result, changes: int) -> Quote | None:
+    if blame.sighting is None:
+        return None
     mark = result.marks[blame.borne_out_by]
     gives = "can give" if blame.deviation.unstable else "gives"
     made = "that change" if changes == 1 else "that change and one other"
-    return f"With {made}, our solution {gives} your {mark.read_as or as_text(mark.text):.60}."
+    proof = f"With {made}, our solution {gives} your {mark.read_as or as_text(mark.text):.60}."
+    return Quote(blame.sighting.place, blame.sighting.code, blame.sighting.remark, proof)
 
 
 def _range_of(written: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import runpy
 
 import pytest
 from support.styles import FOLDER, write_homework
+from support.uploads import code, notebook
 
 LOGARITHM = ('["height"].values', '["height"].pipe(np.log1p).values')
 OWN_SEED = ("divide(plants, 7)", "divide(plants, 31337)")
@@ -74,6 +75,18 @@ def test_a_sighting_supports_the_instructors_mistake_that_stands_for_it(desk):
     hand_in(desk, "bo", [], None)
     assert told(desk.grade("class")["ada"]) == [("sample", "likely")]
     assert "<code>np.std(errors, ddof=1)</code>" in desk.read("out/reports/ada.html")
+
+
+def test_of_two_places_the_one_that_showed_the_number_is_quoted(plants):
+    sample = ("np.std(errors)", "np.std(errors, ddof=1)")
+    answers = hand_in(plants, "ada", [sample], None)
+    cells = [
+        code(source_of().partition("answers =")[0]),
+        code("print(learn.water.std())", "51.25\n"),
+        code("print(pd.Series(errors).std())", f"{answers[4]:.6f}\n"),
+    ]
+    plants.write("class/ada/work.ipynb", notebook(*cells))
+    assert "In your cell 3, `pd.Series(errors).std()`" in plants.run("grade", "bank.yaml", "class").stdout
 
 
 def test_quoted_code_stays_text(plants):

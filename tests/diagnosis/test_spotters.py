@@ -107,7 +107,7 @@ def written(style, *edits):
 def sighted(references, style, source, name="homework.py"):
     """By the operator's id."""
     seen = references(style)[2](read_cells(name, source))
-    return {label.split()[0]: sighting for label, sighting in seen.sightings.items()}
+    return {label.split()[0]: sightings[0] for label, sightings in seen.sightings.items()}
 
 
 def test_only_operators_have_spotters():
@@ -191,7 +191,7 @@ def test_execution_counts_show_a_cell_that_ran_out_of_order(references, counts, 
     notebook = as_notebook(*zip(cells, counts, ["", "", ""], strict=True))
     sighting = sighted(references, "by_hand", notebook, "a.ipynb").get("state.left_over")
     expected = ("cell 2", "learn", "had been changed by cell 3, which ran before this cell did")
-    assert sighting == (expected if is_seen else None)
+    assert (sighting and sighting[:3]) == (expected if is_seen else None)
 
 
 def test_a_saved_warning_is_a_sign(references):

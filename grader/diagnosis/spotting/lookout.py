@@ -2,9 +2,10 @@
 
 import ast
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from grader.diagnosis.library.editing import completed
@@ -19,7 +20,7 @@ from grader.diagnosis.spotting.sign import ALSO_BY_TRAITS, SPOTTERS, Sign, Spott
 from grader.diagnosis.spotting.traits import Difference, traits_of
 from grader.notebooks.cells import read_cells
 from grader.notebooks.flow import Flow, flow_of
-from grader.records import Notebook, Sighting
+from grader.records import Notebook, NotebookCell, Sighting, Sightings
 from grader.runs.digests import text_digest
 from grader.runs.edits import apply
 
@@ -28,11 +29,13 @@ MOST_PROPOSALS = 8
 #: The share of its operator's rate that such an edit has for other students.
 _SHARE_OF_A_PROPOSAL = 0.1
 _LONGEST_QUOTE = 120
+#: Limits on what is kept in order to choose among several places to quote.
+_MOST_CELLS, _MOST_NUMBERS = 6, 40
 
 
 class Seen(NamedTuple):
     #: By label.
-    sightings: dict[str, Sighting]
+    sightings: dict[str, Sightings]
     #: Those of the sighted edits that the library had not made.
     proposed: dict[str, Mutant]
 
@@ -67,7 +70,7 @@ class Lookout:
                 proposed[label] = mutant
             if label in self._mutants or label in proposed:
                 signs.setdefault(label, []).append(sign)
-        return Seen({label: _sighting(each[0], notebook) for label, each in signs.items() if each}, proposed)
+        return Seen({label: _sightings(each, notebook) for label, each in signs.items() if each}, proposed)
 
     def _find_difference(self, label: str) -> Difference:
         deviation, splices = self._mutants[label]
@@ -90,6 +93,28 @@ def _guarded(spotter: Spotter, theirs: Code, ours: Code) -> list[Sign]:
         # A notebook may hold any code at all, and one spotter's surprise must not cost a class its diagnoses.
         logging.getLogger("grader").exception("A sign of a built-in mistake could not be looked for.")
         return []
+
+
+def _sightings(signs: list[Sign], notebook: Notebook) -> Sightings:
+    """One for each cell that has a sign."""
+    by_cell: dict[int, Sign] = {}
+    for sign in signs:
+        if len(by_cell) < _MOST_CELLS:
+            by_cell.setdefault(sign.step.run_from.cell, sign)
+    if len(by_cell) == 1:
+        return (_sighting(signs[0], notebook),)
+    sightings = []
+    for first, sign in by_cell.items():
+        end = min((each for each in by_cell if each > first), default=len(notebook.cells) + 1)
+        shown = frozenset().union(*map(_numbers_shown, notebook.cells[first - 1 : end - 1]))
+        sightings.append(_sighting(sign, notebook)._replace(shown_after=shown))
+    return tuple(sightings)
+
+
+@lru_cache(maxsize=256)
+def _numbers_shown(cell: NotebookCell) -> frozenset[float]:
+    texts = (output.text for output in cell.outputs if output.kind in ("printed", "result"))
+    return frozenset(map(float, re.findall(r"-?\d+\.\d+", " ".join(texts))[-_MOST_NUMBERS:]))
 
 
 def _sighting(sign: Sign, notebook: Notebook) -> Sighting:

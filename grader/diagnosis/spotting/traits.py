@@ -135,7 +135,9 @@ def _lacking(traits: Traits, keyword: Trait) -> list[Step]:
 def _has(trait: Trait) -> str:
     if trait.aspect is Aspect.FORMULA:
         return "is not the task's formula"
-    if trait.aspect in (Aspect.VALUE, Aspect.KEYWORD):
+    if trait.aspect is Aspect.KEYWORD:
+        return f"has `{trait.part}=`, which the task does not ask for"
+    if trait.aspect is Aspect.VALUE:
         return (
             f"sets `{trait.part}` otherwise than the task"
             if trait.part.isidentifier()

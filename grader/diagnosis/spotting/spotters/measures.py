@@ -110,16 +110,16 @@ def rounded_early(theirs: Code, ours: Code) -> Iterator[Sign]:
 
 @spots("metric.ddof")
 def ddof(theirs: Code, ours: Code) -> Iterator[Sign]:
-    def divisors(code: Code) -> dict[float | None, Step]:
-        found = {}
+    def divisors(code: Code) -> Iterator[tuple[float | None, Step]]:
+        """By how much each falls short of *n*."""
         for step in code.calls("std", "var", "stdev", "pstdev"):
             is_pandas = step.is_method and not _on_the_way(step, "array", "cross_val_score")
             given = step.argument("ddof")
-            found[given.number if given else float(step.name == "stdev" or is_pandas)] = step
-        return found
+            yield given.number if given else float(step.name == "stdev" or is_pandas), step
 
-    for fewer, step in divisors(theirs).items():
-        if divisors(ours) and fewer not in divisors(ours):
+    our_divisors = dict(divisors(ours))
+    for fewer, step in divisors(theirs):
+        if our_divisors and fewer not in our_divisors:
             yield Sign(step, "divides by *n* − 1" if fewer else "divides by *n*")
 
 
