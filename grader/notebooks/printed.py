@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.notebooks.tables import Table
@@ -15,6 +16,9 @@ _LIST = re.compile(r"\[((?:\s*'?[-\d.e]{1,30}'?\s*,?){3,60}+)\]")
 _ROUNDING = re.compile(r"(?i)(?:\bround\w* *(?:to|off to)? *\(?\d\)?|\b\d(?= ?(?:decimal|dp\b|d\.p|digit)))(?![\d.])")
 #: Such as `Ridge(alpha=0.4)`, which is what a cell shows when it ends with a fit.
 _MODEL = re.compile(r"\A[A-Z]\w+\([\s\S]*\)\s*\Z")
+#: Of a training log, as XGBoost and LightGBM print it, only the last round is a result.
+_ROUND_OF_A_LOG = re.compile(r"\[\d+\]\s")
+_PROGRESS_BAR = re.compile(r"\d%\|")
 _LONGEST_LINE = 1000
 #: A line with more numbers, outside a table or a list, is a dump of some array.
 _MOST_IN_A_SENTENCE = 10
@@ -35,12 +39,17 @@ class Printed(NamedTuple):
 
 
 def plain_lines(text: str) -> list[str]:
-    """Without NumPy's wrappers, pandas' footers and remarks on rounding. A list that was wrapped is one line again."""
+    """Without NumPy's wrappers, footers, progress and remarks on rounding. A wrapped list is one line again."""
     if "=" in text and _MODEL.match(text):
         return []
     text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", text))
     lines = (line.rpartition("\r")[2].rstrip()[:_LONGEST_LINE] for line in text.split("\n"))
-    return [_ROUNDING.sub("", line) for line in lines if not _PANDAS_FOOTER.fullmatch(line)]
+    kept = []
+    for line, following in pairwise([*lines, ""]):
+        is_superseded = _ROUND_OF_A_LOG.match(line) and _ROUND_OF_A_LOG.match(following)
+        if not is_superseded and not _PANDAS_FOOTER.fullmatch(line) and not _PROGRESS_BAR.search(line):
+            kept.append(_ROUNDING.sub("", line))
+    return kept
 
 
 def printed_values(lines: list[str]) -> Iterator[list[Printed]]:

@@ -134,6 +134,8 @@ def test_rivals_are_listed_and_none_is_taken(finder):
             "for C in grid:\n    print(f'C={C}: AUC {m} +- {s}')", "C=1e-02: AUC 0.812 +- 0.03\nC=1: AUC 0.9 +- 0.04\n"
         ),
         code("for C in grid:\n    print('C is', C)\n    print('AUC', auc)", "C is 0.01\nAUC 0.812\nC is 1\nAUC 0.9\n"),
+        code("for C in grid:\n    print(C, np.mean(aucs), '+-', np.std(aucs))", "0.01 0.812 +- 0.03\n1 0.9 +- 0.04\n"),
+        code("xgb.train({'C': 0.01}, rows)", "[0]\ttrain-auc:0.6\tval-auc:0.5\n[9]\ttrain-auc:0.99\tval-auc:0.812\n"),
         result("aucs", "{0.01: np.float64(0.812),\n 1: np.float64(0.9)}"),
         result("table", "       C    auc    std\n0   0.01  0.812  0.030\n1   1.00  0.900  0.040"),
     ],

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from grader.notebooks.terms import EVERYWHERE, SUPERLATIVES
+from grader.notebooks.terms import EVERYWHERE, SUPERLATIVES, Terms
 from grader.questions.options import OptionsQuestion
 from grader.questions.typed import number_or_none
 from grader.records import Certainty
@@ -22,7 +22,7 @@ from grader.submissions.finding.reading import Candidate, Number, Reading
 
 #: A number's fit is the sum of the signs for it and against it.
 UNDER_ITS_HEADING, SAME_MEASURE, HAS_ITS_KEYS, TOLD_FROM_SIBLINGS = 2.0, 2.0, 1.5, 1.5
-STANDS_ALONE, ALSO_A_COUNT, SHARED_TERM = 1.0, 1.0, 0.5
+STANDS_ALONE, LABELLED_SO, ALSO_A_COUNT, SHARED_TERM = 1.0, 1.0, 1.0, 0.5
 ONE_OF_A_SERIES, ON_TRAINING_ROWS, ON_TEST_ROWS = -2.0, -1.5, -1.0
 #: Below the first of these fits a number is no candidate, and below the second it is a guess.
 LEAST_FIT, SURE_FIT = 2.0, 3.0
@@ -75,23 +75,32 @@ def _fit(asked: Asked, number: Number, reading: Reading) -> float:
     rivals = [each for each in asked.siblings if _may_claim(each, asked, number, reading)]
     if (its_side := side(asked, number, rivals)) < 0:
         return 0
+    return _signs(asked, number, measure, bool(is_under)) + its_side * TOLD_FROM_SIBLINGS
 
+
+def _signs(asked: Asked, number: Number, measure: Terms, is_under_its_heading: bool) -> float:
     around = number.label | number.row | number.code
-    is_in_a_series = (number.origin.is_in_a_loop or number.is_in_a_series) and not around & SUPERLATIVES
-    is_named = len(asked.terms & (number.label | number.row)) >= min(2, len(asked.terms))
+    same_measure = measure & asked.terms
     shared = len((asked.terms - asked.keys - MEASURES) & around)
+    if number.printed.is_in_a_table and not (same_measure or shared or asked.keys):
+        return 0
     signs = [
-        (UNDER_ITS_HEADING, is_under),
-        (SAME_MEASURE, measure & asked.terms - {"count"}),
-        (ALSO_A_COUNT, "count" in measure & asked.terms),
-        (HAS_ITS_KEYS, asked.keys),
-        (TOLD_FROM_SIBLINGS, its_side > 0),
-        (STANDS_ALONE, number.stands_alone and not asked.keys and (is_under or measure & asked.terms or shared > 1)),
+        (UNDER_ITS_HEADING, is_under_its_heading),
+        # Notebooks are full of counts, so being one says less.
+        (ALSO_A_COUNT if same_measure == {"count"} else SAME_MEASURE, same_measure),
         (SHARED_TERM * min(2, shared), True),
-        (ONE_OF_A_SERIES, is_in_a_series and not asked.keys and (not is_named or number.origin.is_in_a_loop)),
         (ON_TRAINING_ROWS, is_of_training(asked, number)),
         (ON_TEST_ROWS, "test" in around and "validation" in asked.terms),
     ]
+    if asked.keys:
+        signs.append((HAS_ITS_KEYS, True))
+    elif (number.origin.is_in_a_loop or number.is_in_a_series) and not around & SUPERLATIVES:
+        is_named = len(asked.terms & (number.label | number.row)) >= min(2, len(asked.terms))
+        signs.append((ONE_OF_A_SERIES, number.origin.is_in_a_loop or not is_named))
+    elif not number.stands_alone:
+        signs.append((LABELLED_SO, number.label & same_measure & MEASURES and not number.printed.is_in_a_table))
+    if number.stands_alone and not asked.keys:
+        signs.append((STANDS_ALONE, is_under_its_heading or same_measure or shared > 1))
     return sum(weight for weight, holds in signs if holds)
 
 

@@ -26,7 +26,8 @@ def is_a_key(number: Number) -> bool:
     printed = number.printed
     if not printed.followed_by or number.label & MEASURES:
         return False
-    return printed.label.rstrip().endswith("=") or len(printed.text) < 3 or not printed.label.strip()
+    is_a_bare_name = not printed.label.strip() and not number.origin.measure
+    return printed.label.rstrip().endswith("=") or len(printed.text) < 3 or is_a_bare_name
 
 
 def measure_of(asked: Asked, number: Number) -> Terms:
@@ -41,6 +42,10 @@ def measure_of(asked: Asked, number: Number) -> Terms:
     for words in (number.label, number.code, frozenset() if number.printed.followed_by else number.row):
         if found := (words - asked.keys) & MEASURES:
             return found
+    own_words = asked.terms - asked.keys
+    if not (computed | own_words) & MEASURES and own_words & number.label:
+        # A measure that we do not know, such as "importance", is recognised by the question's own word for it.
+        return own_words & number.label
     return computed or (number.label | number.code) & {"mean"}
 
 
@@ -51,12 +56,15 @@ def is_other_measure(asked: Asked, measure: Terms) -> bool:
         return outermost(measure) != asked.derived
     if asked.metrics:
         return not measure & asked.metrics
-    return "mean" in asked.terms and measure != {"mean"}
+    is_of_scores = measure & METRICS and not (asked.keys or asked.label)
+    return "mean" in asked.terms and ("mean" not in measure or bool(is_of_scores))
 
 
 def is_of_training(asked: Asked, number: Number) -> bool:
     """Whether it is a score on the training rows, where the question does not ask for that."""
     words = number.label if number.label & (_HELD_OUT | {"train"}) else number.code | number.origin.computed_from
+    if asked.keys and "train" not in number.label:
+        return False  # A scan over columns is often made on the training rows.
     is_a_score = asked.metrics - {"mi", "correlation"} and not asked.derived
     return bool(is_a_score) and "train" in words - asked.terms and not words & _HELD_OUT
 

@@ -32,12 +32,8 @@ class Origin(NamedTuple):
 
 
 def origin_of(shown: Step) -> Origin:
-    waiting, computed = [shown], []
-    for step in waiting:
-        if _carries(step):
-            waiting += [each for each in _carried(step) if each not in waiting][: _MOST_CARRIERS - len(waiting)]
-        elif step.kind is not Kind.LITERAL:
-            computed.append(step)
+    waiting = _followed_back(shown)
+    computed = [step for step in waiting if not _carries(step) and step.kind is not Kind.LITERAL]
     names = terms(" ".join(name for step in waiting for name in step.names))
     measure = frozenset().union(*map(_measure, computed))
     if not computed:
@@ -55,6 +51,15 @@ def origin_of(shown: Step) -> Origin:
         made_with=_made_with(last),
         is_in_a_loop=bool(last.loops),
     )
+
+
+def _followed_back(shown: Step) -> list[Step]:
+    """The steps that only carried a value, and those that computed it."""
+    waiting = [shown]
+    for step in waiting:
+        if _carries(step):
+            waiting += [each for each in _carried(step) if each not in waiting][: _MOST_CARRIERS - len(waiting)]
+    return waiting
 
 
 def _carries(step: Step) -> bool:
@@ -92,7 +97,11 @@ def _measure(step: Step) -> Terms:
         return frozenset(["coefficient"])
     found = terms(step.name) & _MEASURES
     # The mean of some scores is still that kind of score.
-    return found | terms(" ".join(inner.names)) & METRICS if inner and found == {"mean"} else found
+    if inner and found == {"mean"}:
+        scores = [each for each in _followed_back(inner) if each.name != "mean"]
+        words = [word for each in scores for word in (each.name, *each.names)]
+        return found | terms(" ".join(words)) & METRICS
+    return found
 
 
 def _made_with(step: Step) -> Terms:
@@ -121,6 +130,7 @@ def _settings_of(call: Step) -> Terms:
     if call.kind not in (Kind.CALL, Kind.OWN_CALL) or call.name in _CARRYING:
         return frozenset()
     given = [*call.arguments, *(value for name, value in call.keywords.items() if name != "axis")]
+    given = [one for each in given for one in (each.inputs if each.kind is Kind.MAPPING else [each])]
     given = [each.inputs[0] if each.name == "list" and len(each.inputs) == 1 else each for each in given]
     words = [f"{each.literal!s:.60}" if each.has_literal else each.name for each in given if _is_a_setting(each)]
     return terms(" ".join([call.name, *words])) if words else frozenset()
