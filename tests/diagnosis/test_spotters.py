@@ -165,6 +165,21 @@ def test_a_setting_that_comes_through_a_constant_or_a_mapping_is_not_missing(ref
     assert sighted(references, "flat_notebook", source) == {}
 
 
+@pytest.mark.parametrize(
+    ("edit", "operators"),
+    [
+        (("KFold(n_splits=3,", "KFold(3,"), set()),
+        (
+            ("roc_auc_score(y_train, df_train[name])", "roc_auc_score(df_rest.bloomed, df_rest[name])"),
+            {"rows.with_validation"},
+        ),
+        (("means, spreads =", "df_rest = df\nmeans, spreads ="), {"rows.whole_data"}),
+    ],
+)
+def test_a_scan_and_a_fold_are_told_from_a_models_score(references, edit, operators):
+    assert sighted(references, "flat_notebook", written("flat_notebook", edit)).keys() == operators
+
+
 def test_code_that_leads_to_nothing_shown_is_no_sign(references):
     source = written("flat_notebook") + "unused = LogisticRegression(C=7).fit(X_train, y_train)"
     assert sighted(references, "flat_notebook", source) == {}

@@ -17,7 +17,7 @@ _STATISTICS = ("mean", "median", "mode")
 class Use(NamedTuple):
     """A step that learns something from rows, or scores on them."""
 
-    #: `fit`, `score`, `folds`, `fill`, or a measure of association.
+    #: `fit`, `score`, `folds`, `fill`, a measure of association, or `scan` for a score of a column and not a model.
     purpose: str
     step: Step
     rows: Rows
@@ -88,4 +88,6 @@ class Code:
                 return purpose
         if step.name in _CROSS_VALIDATING and step.arguments and not step.arguments[0].has_literal:
             return "folds"
-        return "score" if step.name.endswith(("score", "_error", "_loss", "_curve")) else ""
+        if not step.name.endswith(("score", "_error", "_loss", "_curve")):
+            return ""
+        return "score" if step.made_by(*_FITTING, "predict", "predict_proba") else "scan"

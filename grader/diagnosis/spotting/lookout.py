@@ -55,10 +55,10 @@ class Lookout:
         signs: dict[str, list[Sign]] = {}
         for label, mutant in self._mutants.items():
             own = filter(self._is_telling, SPOTTERS.get(mutant.deviation.id, ()))
-            signs[label] = [
+            signs[label] = self._difference(label).signs(traits, self._our_traits)
+            signs[label] += [
                 each for spotter in own for each in signs_by(spotter) if each.detail in mutant.deviation.detail
             ]
-            signs[label] += self._difference(label).signs(traits, self._our_traits)
 
         proposed: dict[str, Mutant] = {}
         for operator, splices, detail, sign in proposals(self._script, theirs):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grader.diagnosis.library.editing import replace, set_keyword
 from grader.diagnosis.library.learning import estimators
 from grader.diagnosis.library.parts import seed_arguments
-from grader.diagnosis.library.script import Script, keyword
+from grader.diagnosis.library.script import Script
 from grader.diagnosis.spotting.code import Code
 from grader.diagnosis.spotting.sign import Sign
 from grader.notebooks.steps import Step
@@ -64,7 +64,7 @@ def _is_plain(given: Step) -> bool:
 
 def _setting(script: Script, calls: list[ast.Call], name: str, step: Step) -> Iterator[Proposal]:
     literal = step.keywords[name].literal
-    passed = [given.value for call in calls if (given := keyword(call, name))]
+    passed = [given for call in calls if (given := script.argument(call, name, 0 if name == "n_splits" else None))]
     constants = [constant for value in passed for constant in script.literals(value)]
     if (passed and not constants) or any(each.value == literal for each in constants):
         return

@@ -7,6 +7,8 @@ from grader.notebooks.steps import Kind, Step
 Rows = frozenset[str]
 TRAIN, VALIDATION, TEST = frozenset(["train"]), frozenset(["val"]), frozenset(["test"])
 POOL, HELD_OUT, ALL = TRAIN | VALIDATION, VALIDATION | TEST, TRAIN | VALIDATION | TEST
+#: Some of the rows that are cross-validated on, whichever those are.
+FOLD = frozenset(["fold"])
 NONE: Rows = frozenset()
 
 JOINING = ("concat", "concatenate", "vstack")
@@ -35,13 +37,15 @@ def rows_by_step(steps: list[Step]) -> dict[Step, Rows]:
         if split := split_of(step):
             whole = found.get(split.inputs[0], ALL)
             rows = _part(step, whole, is_divided=(split, _side(step)) in divided)
+        elif step.kind is Kind.EACH and _gives_folds(step.inputs[0]):
+            rows = FOLD
         elif step.kind is Kind.CALL and step.name.startswith(("read_", "load_", "fetch_")):
             rows = ALL
         elif step.is_call(*JOINING) and step.inputs:
             rows = NONE.union(*(found.get(each, NONE) for each in step.inputs[0].inputs))
         else:
             carried = [found[each] for each in _carriers(step) if each in found]
-            rows = _sliced(step, carried) or min(carried, key=len, default=NONE)
+            rows = _sliced(step, carried) or min(carried, key=lambda each: (each != FOLD, len(each)), default=NONE)
         if rows:
             found[step] = rows
     return found
@@ -51,6 +55,11 @@ def split_of(step: Step) -> Step | None:
     """The call of `train_test_split` of which this is one result."""
     call = step.inputs[0] if step.kind is Kind.ITEM else None
     return call if call and call.is_call("train_test_split") and call.inputs else None
+
+
+def _gives_folds(items: Step) -> bool:
+    items = items.inputs[0] if items.is_call("enumerate", "tqdm", "list") and items.inputs else items
+    return items.is_call("split") and items.is_method and bool(items.arguments) and not items.arguments[0].has_literal
 
 
 def _side(item: Step) -> int:

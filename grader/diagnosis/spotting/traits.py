@@ -29,7 +29,7 @@ class Aspect(IntEnum):
 
 class Trait(NamedTuple):
     aspect: Aspect
-    #: What is called. Empty for the code's own functions, whose names differ from one author to the next.
+    #: What is called. Empty for a mapping of settings, and for the code's own functions, which each author names anew.
     name: str
     #: A keyword, a position, or the call that an input comes from.
     part: str = ""
@@ -42,14 +42,14 @@ Traits = dict[Trait, list[Step]]
 def traits_of(code: Code) -> Traits:
     found: Traits = {}
     for step in code.steps:
-        if step.kind in (Kind.CALL, Kind.OWN_CALL, Kind.ATTRIBUTE, Kind.OPERATOR):
+        if step.kind in (Kind.CALL, Kind.OWN_CALL, Kind.MAPPING, Kind.ATTRIBUTE, Kind.OPERATOR):
             for trait in _traits(step):
                 found.setdefault(trait, []).append(step)
     return found
 
 
 def _traits(step: Step) -> list[Trait]:
-    if step.kind is Kind.OWN_CALL:
+    if step.kind in (Kind.OWN_CALL, Kind.MAPPING):
         return [Trait(Aspect.VALUE, "", name, each.literal) for name, each in step.keywords.items() if each.has_literal]
     if step.kind is Kind.OPERATOR:
         if step.name in _LOGIC:

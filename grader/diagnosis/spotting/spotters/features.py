@@ -84,7 +84,7 @@ def _texts(step: Step) -> set[str]:
 
 def _picks(code: Code, fit: Step) -> Iterator[tuple[Step, set[str]]]:
     """Each `frame[[names]]` on the way to a model's features, the closest first."""
-    for step in code.features(fit).upstream():
+    for step in _on_the_way_to(code.features(fit)):
         if step.kind is Kind.LOOKUP and step.inputs[1].kind in (Kind.LIST, Kind.OPERATOR) and _texts(step.inputs[1]):
             yield step, _texts(step.inputs[1])
 
@@ -140,7 +140,7 @@ def target_included(theirs: Code, ours: Code) -> Iterator[Sign]:
     targets = set(_targets(ours))
     for fit in theirs.fits if targets else ():
         steps = list(_on_the_way_to(theirs.features(fit)))
-        picks = [names for step, names in _picks(theirs, fit) if step in steps]
+        picks = [names for _, names in _picks(theirs, fit)]
         removals = [each for step in steps if step.name in _REMOVING for each in step.sources[1:]]
         is_removed = any(
             _texts(each) & targets or not _texts(each)
@@ -157,12 +157,13 @@ def _is_by_position(step: Step) -> bool:
 
 
 def _on_the_way_to(features: Step) -> Iterator[Step]:
-    """All that is upstream, but for the other arrays that were split along with it."""
+    """All that is upstream, but for the other arrays that were split along with it, and what was stored in columns."""
     waiting, seen = [features], {features}
     for step in waiting:
         yield step
         split = split_of(step)
         sources = split.inputs[int(step.literal or 0) // 2 :][:1] if split else step.sources
+        sources = sources[:1] if step.kind is Kind.STORE else sources
         waiting += [each for each in sources if each not in seen]
         seen.update(sources)
 

@@ -27,7 +27,7 @@ def _on_the_way(step: Step, *names: str) -> Step | None:
 def _searches(code: Code) -> list[Step]:
     """The steps that pick among scores."""
     compared = [step for step in code.steps if step.kind is Kind.OPERATOR and step.name in _COMPARISONS]
-    measured = {use.step for use in code.uses("score", "correlation", "mutual information")} | {*code.fits}
+    measured = {use.step for use in code.uses("score", "scan", "correlation", "mutual information")} | {*code.fits}
     picking = [step for step in (*code.calls(*_SEARCHES), *compared) if not code.rows(step)]
     return [step for step in picking if not measured.isdisjoint(step.upstream())]
 
@@ -90,7 +90,7 @@ def no_guard(theirs: Code, ours: Code) -> Iterator[Sign]:
         return {each.number for step in tests for each in step.inputs} - {None}
 
     if guards(ours) - guards(theirs):
-        scores = [use.called_as for use in theirs.uses("score")]
+        scores = [use.called_as for use in theirs.uses("scan")]
         yield from (Sign(step, "has no test for the special case") for step in (*_searches(theirs), *scores))
 
 

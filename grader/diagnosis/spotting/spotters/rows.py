@@ -21,7 +21,7 @@ _IN_WORDS = {
     ALL: "all the rows",
 }
 _COMPARISONS = ("Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
-_LEARNING = ("fit", "folds", "fill", "mutual information", "correlation")
+_LEARNING = ("fit", "folds", "fill", "scan", "mutual information", "correlation")
 
 
 def _in_place_of(
