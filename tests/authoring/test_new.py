@@ -174,6 +174,32 @@ def test_no_prompt_holds_an_answer(desk):
     assert all("ratio" in questions[f"q{number}"]["prompt"] for number in range(1, 7))
 
 
+def test_a_percentage_is_asked_for_as_one(desk):
+    draft(desk, "md:## Question 1\nWhat share passed?", "f'{3 / 13:.1%}'")
+    desk.write("class.csv", "student,q1\nann,23.1\nbob,23.1%\ncy,23.0\n")
+    assert [each["score"] for each in desk.grade("class.csv").values()] == [1, 1, 0]
+
+
+def test_not_every_which_asks_for_the_highest(desk):
+    questions = draft(
+        desk,
+        "md:## Question 1\nAt which load do the curves cross?",
+        "{1: 0.2, 2: 0.5, 3: 0.9}.copy() | dict.fromkeys(range(4, 20), 0.1)",
+        "md:## Question 2\nWhich sensor has the highest score?",
+        "for name, raw in [('a', 1), ('b', -5), ('c', 3)]:\n"
+        "    score = raw\n    if score < 0:\n        score = -score\n    print('%s %d' % (name, score))",
+    )
+    assert "No answer was found for question 1" in desk.output
+    assert desk.key()["q2"] == "b"
+    assert 'seen("(name, score)")' in questions["q2"]["value"]
+
+
+def test_the_text_under_an_answers_heading_is_no_prompt(desk):
+    questions = draft(desk, "md:#### Answer 1.1\nSix letters, so six factorial.", "import math\nmath.factorial(6)")
+    assert desk.key() == {"q1_1": 720}
+    assert "letters" not in questions["q1_1"]["prompt"]
+
+
 def test_a_stale_answer_in_the_text_is_reported(desk):
     draft(desk, "md:## Question 1\nWhat is the ratio?", "3 / 4", "md:Answer: 0.62")
     assert desk.key() == {"q1": 0.75}
@@ -327,7 +353,7 @@ def test_a_bank_is_never_overwritten(desk):
         ("a.ipynb", notebook("1")[:40], "damaged or cut short"),
         ("a.ipynb", notebook("x <- 1", language="R"), "This notebook is in R"),
         ("a.Rmd", "x <- 1", "A solution is a Python script"),
-        ("a.ipynb", notebook("x = 1", "print 'x'"), "cell 2, line 1: This is not Python 3"),
+        ("a.ipynb", notebook("x = 1", "print 'x'"), "cell 2, line 1: Python 3"),
         ("a.ipynb", notebook(), "No answer was found"),
         ("a.py", "x = 6 * 7", "No answer was found"),
         ("a.py", "import random\nprint(random.random())", "differs from run to run"),

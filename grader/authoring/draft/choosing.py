@@ -6,16 +6,23 @@ from typing import NamedTuple
 from grader.authoring.draft.candidates import Candidate, Kind, is_number, values_in
 from grader.authoring.draft.giveaways import mentions
 from grader.authoring.draft.observing import Shown
-from grader.authoring.draft.prose import is_question, is_yes_or_no
+from grader.authoring.draft.prose import BULLET, is_question, is_yes_or_no
 from grader.authoring.draft.task import Task
 from grader.authoring.draft.winners import winners_in
 from grader.notebooks.terms import DERIVED, METRICS, SUPERLATIVES, terms
 
 MOST_ANSWERS, MOST_WORKING = 8, 3
+#: So few named numbers, such as three quantiles, may be an answer beside others.
+_SMALL_TABLE = 4
 #: Words that tell one measured number from another.
 _TELLING = METRICS | DERIVED | {"mean", "train", "validation", "test", "highest", "lowest", "sum"}
 _LOWER_IS_BETTER = {"rmse", "mse", "mae", "loss", "error"}
-_ASKS_FOR_A_NAME = re.compile(r"(?i)\b(?:which|who|mode|best|optimal|most|least|(?:with|has|have) the \w+est)\b")
+_ASKS_FOR_A_NAME = re.compile(
+    r"(?i)(?:^\W*(?:\w+ )?|, )(?:which|who)\b(?! \d)"
+    r"|\b(?:mode|best|optimal|the (?:most|least)|(?:with|has|have) the \w+est)\b"
+)
+#: Without such a word, "which" is not answered by the top of a ranking.
+_RANKS = re.compile(r"(?i)\b(?:mode|missing|worst|(?!forest|interest)\w{3,}est)\b")
 _ASKS_FOR_A_SIZE = re.compile(r"(?i)\b(?:how many|number of|shape|size|dimensions?)\b")
 _ASKS_FOR_SEVERAL = re.compile(r"(?i)\b(?:and|what are|each|both|interval)\b")
 
@@ -88,8 +95,16 @@ def _best(task: Task, candidates: list[Candidate], count: int = 1) -> list[Candi
         if each.rivals or _ASKS_FOR_A_SIZE.search(task.ask):
             unasked -= {"count"}
         is_measure = bool(each.rivals and each.terms & METRICS)
+        is_a_count = isinstance(each.value, int) and bool(_ASKS_FOR_A_SIZE.search(task.ask))
         is_remarked = bool(mentions(task.remarks, each.value, least_digits=2))
-        score = len(named) + len(task.terms & terms(each.detail)) + is_remarked + is_measure / 4 - len(unasked) / 2
+        score = (
+            is_a_count
+            + len(named)
+            + len(task.terms & terms(each.detail))
+            + is_remarked
+            + is_measure / 4
+            - len(unasked) / 2
+        )
         return each.kind is Kind.VALUE, not _is_a_glimpse(each), len(each.rivals) > 1, score, index
 
     return [candidates[index] for index in sorted(sorted(range(len(candidates)), key=fit)[-count:])]
@@ -102,6 +117,10 @@ def _direction(task: Task, candidate: Candidate) -> str:
         return "max" if words[-1] == "highest" else "min"
     measure = candidate.terms & (METRICS | _LOWER_IS_BETTER) or terms(" ".join(map(" ".join, task.text)))
     return "min" if measure & _LOWER_IS_BETTER else "max"
+
+
+def _asks_for_a_rank(task: Task) -> bool:
+    return bool(task.terms & SUPERLATIVES or _RANKS.search(task.ask))
 
 
 def _asked_extremes(task: Task, candidates: list[Candidate], kind: Kind) -> list[Candidate]:
@@ -117,7 +136,7 @@ def _named_items(task: Task, candidates: list[Candidate]) -> list[Candidate]:
 def _by_options(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     stated = task.option_for(task.stated)
     values = [each for each in candidates if each.kind is Kind.VALUE] + _named_items(task, candidates)
-    asked_winners = _asked_extremes(task, candidates, Kind.WINNER)
+    asked_winners = _asked_extremes(task, candidates, Kind.WINNER) if _asks_for_a_rank(task) else []
     wants_a_name = bool(_ASKS_FOR_A_NAME.search(task.ask))
     likely = [*values, *asked_winners] if wants_a_name else values
     matching = [each for each in likely if task.option_for(each.value) is not None]
@@ -133,7 +152,7 @@ def _by_options(task: Task, candidates: list[Candidate]) -> list[Candidate]:
 
 def _as_stated(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """The values that the text gives as the answer."""
-    if _count_asked(task) > 1 and task.requests:
+    if _count_asked(task, candidates) > 1 and task.requests:
         return []
     named = [each for each in candidates if each.kind is not Kind.TABLE and mentions(task.stated, each.value)]
     values = _distinct([each for each in named if each.kind is Kind.VALUE])
@@ -145,12 +164,14 @@ def _as_stated(task: Task, candidates: list[Candidate]) -> list[Candidate]:
     return _best(task, _asked_extremes(task, named, Kind.WINNER) or all_winners or items)
 
 
-def _count_asked(task: Task) -> int:
+def _count_asked(task: Task, candidates: list[Candidate]) -> int:
     """How many answers the task wants at most."""
     is_open = not any(map(is_question, task.requests)) or is_yes_or_no(task.ask)
     if is_open or any(map(_ASKS_FOR_SEVERAL.search, filter(is_question, task.requests))):
         return MOST_ANSWERS
-    return len(task.requests)
+    # In a list of steps that leads up to a question, only a step that names a value asks for it.
+    named = {term for each in candidates for term in each.terms & _TELLING | terms(each.shown.site.label)}
+    return sum(bool(is_question(each) or not BULLET.match(each) or terms(each) & named) for each in task.requests)
 
 
 def _by_wording(task: Task, candidates: list[Candidate], values: list[Candidate]) -> list[Candidate]:
@@ -159,21 +180,29 @@ def _by_wording(task: Task, candidates: list[Candidate], values: list[Candidate]
         rivals = {rival for each in asked_winners for rival in each.rivals}
         names = [each for each in values if isinstance(each.value, str) or each.value in rivals]
         is_worked_out = any(len(each.shown.contents) == 1 and each.terms & SUPERLATIVES for each in values)
-        if not is_worked_out and (names or asked_winners) and sum(map(is_question, task.requests)) <= 1:
-            return _best(task, names or asked_winners)
+        names = names or (asked_winners if _asks_for_a_rank(task) else [])
+        if names and not is_worked_out and sum(map(is_question, task.requests)) <= 1:
+            return _best(task, names)
+    tables = [each for each in candidates if each.kind is Kind.TABLE and task.requests and not _is_a_glimpse(each)]
+    count = _count_asked(task, values)
     if values:
         # On the way to one number, a short array is a step.
-        alone = [each for each in values if not each.detail] if _count_asked(task) < MOST_ANSWERS else []
-        return _best(task, alone or values, _count_asked(task))
+        alone = [each for each in values if not each.detail] if count < MOST_ANSWERS else []
+        small = [
+            each
+            for each in tables
+            if not each.columns and len(each.rows) <= _SMALL_TABLE and each.shown.contents[0].keys
+        ]
+        return _best(task, alone or [*values, *small], count)
     asides = [each for each in candidates if each.kind is Kind.ASIDE]
     if asides and _ASKS_FOR_A_SIZE.search(task.ask):
         return _best(task, asides[::-1])
     if items := _distinct(_named_items(task, candidates)):
-        return _best(task, items, _count_asked(task))
+        return _best(task, items, count)
     remarked = [each for each in asked_winners if mentions(task.remarks, each.value) and isinstance(each.value, str)]
-    extremes = _asked_extremes(task, candidates, Kind.EXTREME) if task.terms & SUPERLATIVES else []
+    wants_an_extreme = task.terms & SUPERLATIVES and not re.match(r"(?i)\W*which", task.ask)
+    extremes = _asked_extremes(task, candidates, Kind.EXTREME) if wants_an_extreme else []
     settings = [each for each in asked_winners if len(each.shown.contents) > 1 and each.terms & METRICS]
-    tables = [each for each in candidates if each.kind is Kind.TABLE and task.requests and not _is_a_glimpse(each)]
     return _best(task, remarked or extremes or settings) or tables[-1:]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.authoring.draft.candidates import Candidate, Kind, is_number
+from grader.authoring.draft.candidates import Candidate, Kind, bracketed, is_number
 from grader.authoring.draft.choosing import Chosen
 from grader.authoring.draft.giveaways import Secret, mentions, safe_prompt
 from grader.authoring.draft.parts import Part
@@ -13,7 +13,7 @@ from grader.authoring.draft.prompts import name_for, prompts
 from grader.authoring.draft.rounding import Rounding, guessed_rounding
 from grader.authoring.draft.task import Task
 from grader.notebooks.outline import Place
-from grader.notebooks.printed import NUMBER
+from grader.notebooks.terms import NUMBER
 from grader.records import Value
 
 _MOST_RIVALS = 15
@@ -73,6 +73,8 @@ def entries_for(part: Part, task: Task, chosen: Chosen, secrets: list[Secret]) -
 def _contradicts(task: Task, candidate: Candidate) -> bool:
     if (stated := task.option_for(task.stated)) is not None:
         return stated != task.option_for(candidate.value, closest=True)
+    if candidate.rivals and not mentions(task.stated, candidate.value):
+        return any(mentions(task.stated, rival) for rival in candidate.rivals)
     return bool(
         is_number(candidate.value) and NUMBER.search(task.stated) and not mentions(task.stated, candidate.value)
     )
@@ -87,7 +89,9 @@ def _add_type(entry: Entry, candidate: Candidate, task: Task, is_only_answer: bo
     elif 1 < len(candidate.rivals) <= _MOST_RIVALS:
         # The solution's order may be that of their ranks.
         rivals = sorted(candidate.rivals, key=lambda each: (0, each, "") if is_number(each) else (1, 0, str(each)))
-        fields.update(type="choice", options=list(map(str, rivals)))
+        fields.update(
+            type="choice", options=[f"{each:.12g}" if isinstance(each, float) else str(each) for each in rivals]
+        )
         entry.guesses["options"] = "all that the solution compares"
     elif isinstance(value, str):
         fields["type"] = "text"
@@ -121,11 +125,17 @@ def _add_options(entry: Entry, candidate: Candidate, task: Task) -> bool:
 
 
 def _add_tolerance(entry: Entry, candidate: Candidate, task: Task) -> None:
-    numbers = _flat(candidate.value)
+    shown_as = candidate.shown.site.rounding
+    if shown_as and shown_as.is_percentage and isinstance(candidate.value, float) and not candidate.rivals:
+        entry.shown = 100 * candidate.value
+        entry.fields.update(value=f"100 * {bracketed(candidate.expression)}", unit="%")
+    elif shown_as and shown_as.is_percentage:
+        shown_as = Rounding("decimals", shown_as.amount + 2)
+    numbers = _flat(entry.shown)
     guess = guessed_rounding(numbers)
     if guess is None:
         return
-    stated = None if candidate.kind is Kind.WINNER else task.rounding or candidate.shown.site.rounding
+    stated = None if candidate.kind is Kind.WINNER else task.rounding or shown_as
     # Rounded to zero, a small p-value would accept any other.
     if (
         stated

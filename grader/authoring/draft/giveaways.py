@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.authoring.draft.candidates import is_number
 from grader.authoring.draft.prose import asks
-from grader.notebooks.printed import NUMBER
+from grader.notebooks.terms import NUMBER
 from grader.questions.typed import number_or_none
 from grader.records import Value
 

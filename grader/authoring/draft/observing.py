@@ -48,7 +48,7 @@ def observe(solution: Solution, builder: KeyBuilder) -> Observed:
     sites = find_sites(solution)
     script, added_after = _instrumented(solution, sites)
     repeatable = [number for number, site in enumerate(sites) if _may_be_repeated(site, solution)]
-    watched = ", ".join(_seen(site.text) for site in sites)
+    watched = ", ".join(seen(site.text) for site in sites)
     expression = f"{_PROBE}.report(globals(), {repeatable}, lambda: [{watched}])"
     (run,) = builder.runner.run([builder.job({})._replace(texts=(script, expression), wanted=(1,), units={})])
 
@@ -114,7 +114,7 @@ def _by_place(showings: list[Showing], solution: Solution) -> dict[Place, list[S
     return groups
 
 
-def _seen(text: str) -> str:
+def seen(text: str) -> str:
     return f"seen({json.dumps(text, ensure_ascii=False)})"
 
 
@@ -128,17 +128,17 @@ def _reach(
         return [site.text], f"[{site.text}]"
     if not is_recorded:
         return None
-    seen, first, last = _seen(site.text), indexes[0], indexes[-1]
+    listed, first, last = seen(site.text), indexes[0], indexes[-1]
     if len(indexes) == 1:
         # A mistake may change how many come before the last.
-        return [f"{seen}[{-1 if 0 < last == recorded - 1 else last}]"], seen
+        return [f"{listed}[{-1 if 0 < last == recorded - 1 else last}]"], listed
     if indexes != list(range(first, last + 1)):
-        all_of_them = f"[{seen}[i] for i in {indexes}]"
+        all_of_them = f"[{listed}[i] for i in {indexes}]"
     elif len(indexes) == recorded:
-        all_of_them = seen
+        all_of_them = listed
     else:
-        all_of_them = f"{seen}[{first or ''}:{last + 1 if last + 1 < recorded else ''}]"
-    return [f"{seen}[{index}]" for index in indexes], all_of_them
+        all_of_them = f"{listed}[{first or ''}:{last + 1 if last + 1 < recorded else ''}]"
+    return [f"{listed}[{index}]" for index in indexes], all_of_them
 
 
 def _may_be_repeated(site: Site, solution: Solution) -> bool:

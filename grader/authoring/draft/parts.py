@@ -14,6 +14,8 @@ _LIST_ITEM = re.compile(r" {0,2}(\d{1,2})[.)]\s+")
 #: Markdown has no deeper heading, so any heading ends a question that is set in bold or in a comment.
 _NO_LEVEL = 7
 _LONGEST_CAPTION = 40
+#: A task is read only as far as such a line.
+_ANSWER_FOLLOWS = "Solution:"
 
 
 @dataclass
@@ -89,7 +91,9 @@ def _begun_by(passage: Passage, parts: list[Part]) -> Part | None:
     if passage.label is not None:
         # "Answers to Exercise 2" may stand far below the exercise.
         earlier = [part for part in parts if passage.label and part.label == passage.label and not part.shown]
-        lines = [*earlier[0].lines, "Solution:"] if earlier else []
+        lines = [*earlier[0].lines] if earlier else []
+        if earlier or passage.heads_an_answer:
+            lines.append(_ANSWER_FOLLOWS)
         return Part(passage.label, passage.start, is_headed=True, level=level, lines=lines)
     first_line = passage.lines[0] if passage.lines else ""
     if passage.level and _EXERCISES.match(first_line):
@@ -129,7 +133,7 @@ def _with_tasks_from_lists(parts: list[Part], all_passages: list[Passage]) -> li
     """A heading "2.3" with no task under it answers item 3 of the list that stands above "2.1"."""
     for part in parts:
         group, _, item = part.label.partition(".")
-        if not item or any("?" in line for line in part.lines):
+        if not item or any("?" in line for line in part.lines if part.lines[0] != _ANSWER_FOLLOWS):
             continue
         first = next(each.start for each in parts if each.label.startswith(f"{group}."))
         above = [passage for passage in all_passages if passage.start < first]

@@ -14,7 +14,7 @@ from grader.syntax import parse
 
 _ANSWER_TO = re.compile(
     r"(?:[\W_]|<a (?:id|name)[^<>]*>)*(?:answers?|solutions?) (?:(?:for|to|of) )?"
-    r"(?:questions?|exercise|problem|task|q)? ?(?P<label>\d{1,2}[a-z]?)(?!\w|\.\d)(?P<rest>.*)",
+    r"(?:questions?|exercise|problem|task|q)? ?(?P<label>\d{1,2}(?:\.\d{1,2})?[a-z]?)(?!\w|\.\d)(?P<rest>.*)",
     re.IGNORECASE,
 )
 _SOLUTION_MARK = re.compile(r"(?i)\W*(?:begin )?solution(?: goes here)?\W*$")
@@ -28,6 +28,8 @@ class Passage:
     is_comment: bool = False
     #: The number of the question that its first line heads: empty if that has none, and None if it heads none.
     label: str | None = None
+    #: As "Answer to Exercise 2" does. What follows is no task.
+    heads_an_answer: bool = False
     #: That of a Markdown heading, or 0.
     level: int = 0
     #: The number of the question whose answer its first line states.
@@ -81,6 +83,8 @@ def passages(solution: Solution, shown: list[Shown]) -> list[Passage]:
             continue
         elif found[-1].has_code:
             found.append(Passage(line.place, line.is_comment))
+        if heading and heading.heads_an_answer:
+            continue
         if found[-1].lines or line.text.strip():
             found[-1].lines += [line.text, ""] if heading and line.is_comment and heading.level else [line.text]
     found[-1].has_code |= bool(code) and code[-1] >= latest
@@ -93,12 +97,12 @@ def passages(solution: Solution, shown: list[Shown]) -> list[Passage]:
 def _heading(line: Line, headings: dict[Place, str]) -> Passage | None:
     """The passage that a line begins, if it is a heading."""
     marks = None if line.is_comment else re.match(r"\s*(#{1,6})\s", line.text)
-    passage = Passage(line.place, line.is_comment, headings.get(line.place), len(marks[1]) if marks else 0)
+    passage = Passage(line.place, line.is_comment, label=headings.get(line.place), level=len(marks[1]) if marks else 0)
     if passage.label is None and (answer := _ANSWER_TO.match(line.text)):
         if re.search(r"\w", re.sub(r"<[^<>]*>", "", answer["rest"])):
             passage.concludes = answer["label"]
         else:
-            passage.label = answer["label"]
+            passage.label, passage.heads_an_answer = answer["label"], True
     if line.is_comment and _RULED.search(line.text) and any(map(str.isalpha, line.text)):
         passage.level = 6
     return passage if passage.label is not None or passage.level or passage.concludes else None

@@ -16,7 +16,7 @@ from grader.notebooks.terms import terms
 from grader.syntax import called_name
 
 _MOST_WORDS_IN_A_NAME = 3
-_ONLY_ARRANGES = ("sort_values", "sort_index", "sorted", "head", "to_frame", "list", "dict", "item", "int")
+_ONLY_ARRANGES = ("sort_values", "sort_index", "sorted", "head", "to_frame", "list", "dict", "item", "int", "len")
 _NO_PART_OF_A_NAME = {"compute", "calculate", "find", "many", "much", "there", "number", "s"}
 
 
@@ -90,7 +90,7 @@ def _name_in_code(candidate: Candidate) -> str:
 
 def _question_for(candidate: Candidate, part: Part) -> str:
     label, name = _label(candidate), _name_in_code(candidate)
-    words = f"“{label}”" if label else f"`{name}`" if name else "the result"
+    words = f"“{label}”" if label else f"`{name}`" if name else "value" if candidate.direction else "the result"
     if details := ", ".join(filter(None, (part.captions.get(candidate.place), candidate.detail))):
         words += f" ({details})"
     extreme = "highest" if candidate.direction == "max" else "lowest"

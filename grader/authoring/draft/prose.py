@@ -16,6 +16,7 @@ _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.)(?<!i\.e\.)
 _CLAUSE = r"(?:^[\W\d_]*(?:[a-h]\) )?|[,:\]] |\b(?i:and|then|now|next|to|also|please|finally|let's) )"
 _REQUEST = re.compile(
     rf"{_CLAUSE}(?i:compute|calculate|find|determine|report|estimate|evaluate|count|solve|give|print|what|which|how m)"
+    r"|\bby (?:finding|computing|calculating)\b"
 )
 _ANSWER = re.compile(
     r"(?:(?:^|(?<=[.?!]) )[\W_]*(?:(?:the|my|our|final|correct|right|so|closest) )*(?:answers?|ans|solutions?|result)"

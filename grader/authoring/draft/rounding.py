@@ -22,16 +22,18 @@ class Rounding(NamedTuple):
     #: A bank's key: `decimals`, `sig` or `abs`.
     key: str
     amount: int | float
+    #: The value is shown times 100, and the amount applies to that.
+    is_percentage: bool = False
 
 
 def rounding_of_format(spec: str) -> Rounding | None:
     """That of a format such as `.3f`."""
     match = re.search(r"\.(\d+)([a-zA-Z%]?)$", spec)
-    if not match or int(match[1]) > MAX_DIGITS - 2:
+    if not match or int(match[1]) > MAX_DIGITS - 1:
         return None
     digits, kind = int(match[1]), match[2].lower()
     if kind in ("f", "%"):
-        return Rounding("decimals", digits + 2 if kind == "%" else digits)
+        return Rounding("decimals", digits, is_percentage=kind == "%")
     return Rounding("sig", digits + 1 if kind == "e" else max(digits, 1))
 
 

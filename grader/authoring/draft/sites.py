@@ -26,6 +26,8 @@ class Site(NamedTuple):
     rounding: Rounding | None
     #: The sites of one `print` share this number.
     display: int
+    #: The code of the pair that it is shown in, as in `"%s %f" % (name, score)`, if `seen` can tell that from all else.
+    pair: str
 
 
 def all_displays(solution: Solution) -> list[Display]:
@@ -46,8 +48,17 @@ def find_sites(solution: Solution) -> list[Site]:
                     continue
                 if text := _text(node, solution.source[slice(*offsets(node))]):
                     rounding = rounded or rounding or _rounded_earlier(node, solution)
-                    sites[node] = Site(node, text, label, rounding, number)
+                    sites[node] = Site(node, text, label, rounding, number, _pair(node, solution))
     return list(sites.values())
+
+
+def _pair(node: ast.expr, solution: Solution) -> str:
+    parent = solution.parents[node]
+    in_function = any(isinstance(each, ast.FunctionDef) for each in solution.ancestors(node))
+    if in_function or not isinstance(parent, ast.Tuple) or len(parent.elts) != 2:
+        return ""
+    alike = [each for each in solution.parents if isinstance(each, ast.Tuple) and ast.dump(each) == ast.dump(parent)]
+    return ast.unparse(parent) if len(alike) == 1 else ""
 
 
 def _text(node: ast.expr, segment: str) -> str:

@@ -1,6 +1,7 @@
 """The instructor's solution: its cells, the script that a run makes of them, and the way from one to the other."""
 
 import ast
+import platform
 import re
 from pathlib import Path
 
@@ -36,7 +37,8 @@ class Solution:
         try:
             self.tree = parse(self.source)
         except SyntaxError as error:
-            raise GraderError(f"This is not Python 3: {error.msg}.", self.reference.where(error.lineno)) from None
+            message = f"Python {platform.python_version()} cannot read this: {error.msg}."
+            raise GraderError(message, self.reference.where(error.lineno)) from None
         except (RecursionError, MemoryError, ValueError):
             raise GraderError("The code is nested too deeply, or is not text.", shown(path)) from None
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}

@@ -100,7 +100,8 @@ def _stated(remarks: list[str]) -> str:
     for paragraph, following in zip(filled, [*filled[1:], ""], strict=False):
         if split := split_at_answer(paragraph):
             # Under a bare "Solution", a long text is the working and not the answer.
-            return split[1] or (following if len(following) <= _LONGEST_OPTION else "")
+            is_answer = len(following) <= _LONGEST_OPTION and not following.lstrip().startswith(("#", "$$"))
+            return split[1] or (following if is_answer else "")
     return ""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.authoring.draft.candidates import Candidate, Kind, bracketed, is_number, settings_beside, singles
-from grader.authoring.draft.observing import Shown
+from grader.authoring.draft.observing import Shown, seen
 from grader.authoring.draft.task import Task
 from grader.records import Value
 
@@ -35,7 +35,14 @@ def _rankings(shown: Shown, all_shown: list[Shown]) -> Iterator[Ranking]:
     if len(shown.contents) > 1:
         if not shown.is_given and (settings := settings_beside(shown, all_shown)):
             numbers = dict(zip(singles(settings), singles(shown), strict=True))
-            yield Ranking(f"zip({settings.all_of_them}, {shown.all_of_them})", numbers)
+            is_pair = (
+                shown.site.pair
+                and shown.site.pair == settings.site.pair
+                and settings.site.node.col_offset < shown.site.node.col_offset
+            )
+            # The pair is safer: a mistake may change how often either variable is assigned.
+            pairs = seen(shown.site.pair) if is_pair else f"zip({settings.all_of_them}, {shown.all_of_them})"
+            yield Ranking(pairs, numbers)
         return
     content, code = shown.contents[0], bracketed(shown.expressions[0])
     keys = [tuple(key) if isinstance(key, list) else key for key in content.keys]
@@ -76,7 +83,7 @@ def _winners(ranking: Ranking, shown: Shown, task: Task) -> Iterator[Candidate]:
     elif tuples:
         code = f"{code}.loc[lambda r: r < {_BELOW_ONE}]"
     rounding = task.rounding or shown.site.rounding
-    digits = int(rounding.amount) if rounding and rounding.key == "decimals" else None
+    digits = int(rounding.amount) if rounding and rounding.key == "decimals" and not rounding.is_percentage else None
     for choose in (max, min) if numbers else ():
         direction = choose.__name__
         winner = choose(numbers, key=numbers.__getitem__)
