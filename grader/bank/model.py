@@ -162,6 +162,8 @@ class Bank:
     inputs: dict[str, str]
     #: File and line of each key, by its path: ("questions", id, field), ("mistakes", id) or (field,).
     places: dict[tuple[str, ...], tuple[Path, int]]
+    #: The questions that had points until staff dropped them.
+    dropped: frozenset[str] = frozenset()
 
     @cached_property
     def by_id(self) -> dict[str, AnyQuestion]:

@@ -24,7 +24,8 @@ def without_dropped(bank: Bank, decisions: Decisions) -> Bank:
     if not decisions.drop:
         return bank
     questions = [replace(each, points=Decimal(0)) if each.id in decisions.drop else each for each in bank.questions]
-    return replace(bank, questions=questions)
+    dropped = frozenset(each.id for each in bank.questions if each.points and each.id in decisions.drop)
+    return replace(bank, questions=questions, dropped=bank.dropped | dropped)
 
 
 def with_accepted(key: Key, decisions: Decisions) -> Key:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.notebooks.python import parsed
+from grader.notebooks.terms import with_plain_signs
 from grader.records import Notebook
 
 #: What may stand before a heading's first word: marks of Markdown or of a comment, a tag, a symbol, or a count.
@@ -26,6 +27,8 @@ _MARKDOWN_HEADINGS = [
     re.compile(r"\s*(?:#{1,6}\s*|\*\*)(?P<label>\d{1,2}(?:\.\d{1,2})?[a-z]?)(?:[.):]\D|[.):]?\s*$|\s|\*\*\s*$)"),
 ]
 _ANY_HEADING = re.compile(r"\s*#{1,6}\s(?P<label>)")
+#: Before a digit, a point or a hyphen is part of the number.
+_AFTER_A_HEADING = re.compile(r"^(?:[):*\s]|[.-](?!\.?\d))*")
 _COMMENT = re.compile(r"""(?:^|\s)#+(?P<text>[^'"]*$|\s.*)|^\s*#+(?P<whole>.*)""")
 #: No heading or answer needs more of a line.
 _LONGEST_LINE = 2000
@@ -86,7 +89,7 @@ def question_label(text: str) -> str:
 def without_heading(text: str) -> str:
     """What follows the "Q4" or the "Question 4" with which a line begins."""
     match = _QUESTION.match(text)
-    return text[match.end() :].lstrip(".):*- ") if match else text
+    return _AFTER_A_HEADING.sub("", text[match.end() :], count=1) if match else text
 
 
 def _headings(lines: list[Line]) -> dict[Place, str]:
@@ -105,7 +108,7 @@ def _written_lines(notebook: Notebook) -> Iterator[Line]:
     for cell in notebook.cells:
         is_code = cell.is_code and cell.number not in not_python
         for number, text in enumerate(cell.source.split("\n"), 1):
-            place, text = Place(cell.number, number), text[:_LONGEST_LINE]
+            place, text = Place(cell.number, number), with_plain_signs(text[:_LONGEST_LINE])
             if not is_code:
                 yield Line(place, text, is_comment=False)
             elif "#" in text and (comment := _COMMENT.search(text)):

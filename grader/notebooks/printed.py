@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from grader.notebooks.tables import Table
-from grader.notebooks.terms import NUMBER
+from grader.notebooks.terms import NUMBER, with_plain_signs
 
 _WRAPPED = re.compile(r"\b(?:np|numpy)\.(?:u?int\d*|float\d*|str_)\(([^()]*)\)")
 _PANDAS_FOOTER = re.compile(r"(?:Name|dtype|Length|Freq): .*|\[\d+ rows x \d+ columns\]")
@@ -42,7 +42,7 @@ def plain_lines(text: str) -> list[str]:
     """Without NumPy's wrappers, footers, progress and remarks on rounding. A wrapped list is one line again."""
     if "=" in text and _MODEL.match(text):
         return []
-    text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", text))
+    text = re.sub(r",[ \t]*\n +(?=[-\d'(])", ", ", _WRAPPED.sub(r"\1", with_plain_signs(text)))
     lines = (line.rpartition("\r")[2].rstrip()[:_LONGEST_LINE] for line in text.split("\n"))
     kept = []
     for line, following in pairwise([*lines, ""]):

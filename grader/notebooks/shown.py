@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from grader.notebooks.outline import Outline, Place, question_label
@@ -12,6 +13,7 @@ from grader.syntax import called_name
 
 #: A cell with more of them is not a student's way to show an answer, and each is compared with each line.
 _MOST_DISPLAYS = 200
+_MOST_LINES, _MOST_PIECES = 5000, 12
 
 
 class Display(NamedTuple):
@@ -74,7 +76,9 @@ def _parts(node: ast.expr) -> list[str | ast.expr]:
 
 
 def shown_lines(notebook: Notebook, outline: Outline) -> list[ShownLine]:
-    return [line for cell in parsed(notebook) if cell.cell.outputs for line in _in_cell(cell, outline)]
+    """Of a notebook that shows very many, those of its last cells."""
+    backwards = (line for cell in reversed(parsed(notebook)) if cell.cell.outputs for line in _in_cell(cell, outline))
+    return sorted(islice(backwards, _MOST_LINES), key=lambda line: line.place.cell)
 
 
 def _in_cell(cell: Parsed, outline: Outline) -> Iterator[ShownLine]:
@@ -102,13 +106,17 @@ def _in_cell(cell: Parsed, outline: Outline) -> Iterator[ShownLine]:
 
 def _origins(lines: list[str], possible: list[Display]) -> Iterator[Display | None]:
     """For each line, the display that printed it: by its fixed text, or else by the order of the code."""
-    texts = [[piece.strip() for each in display.fragments for piece in each.split("\n")] for display in possible]
+    texts = [
+        [piece.strip() for each in display.fragments for piece in each.split("\n")][:_MOST_PIECES]
+        for display in possible
+    ]
     wordless = [index for index, pieces in enumerate(texts) if not any(map(str.isalpha, "".join(pieces)))]
     wordless = [index for index in wordless if possible[index].expressions]
     latest, in_turn = -1, _in_turn(len(lines), possible)
     for number, line in enumerate(lines):
         fits = [sum(len(piece) for piece in pieces if len(piece) > 1 and piece in line) for pieces in texts]
-        best = [index for index, fit in enumerate(fits) if fit == max(fits) > 0]
+        longest = max(fits, default=0)
+        best = [index for index, fit in enumerate(fits) if fit == longest > 0]
         if in_turn and in_turn[number] in (best or wordless):
             latest = in_turn[number]
         elif best:

@@ -5,8 +5,14 @@ from functools import lru_cache
 
 Terms = frozenset[str]
 NUMBER = re.compile(
-    r"(?<![\w.])(?<!\w-)-?(?:\d{1,3}(?:,\d{3})+(?=\.\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?%?(?![\w]|\.\d|-\w)"
+    r"""(?<![\w.]) (?<!\w-) -?
+    (?: \d{1,3}(?:,\d{3})+(?:\.\d+)?   # 1,253.5
+      | (?<!,)\d+,\d+(?![,.]\d)         # 0,74
+      | \d+(?:\.\d+)? | \.\d+ )
+    (?:[eE][-+]?\d+)? %? (?!\w|\.\d|-\w)""",
+    re.VERBOSE,
 )
+_MINUS = re.compile(r"[−–](?=\.?\d)")
 
 
 def _listed(words: str) -> Terms:
@@ -99,6 +105,11 @@ def _word_terms(text: str) -> Terms:
 @lru_cache(maxsize=4096)
 def number_term(number: str) -> str:
     return f"{float(number.rstrip('%').replace(',', '')):g}"
+
+
+def with_plain_signs(text: str) -> str:
+    """With a hyphen for the minus signs and the dashes that editors put before a number."""
+    return text if text.isascii() else _MINUS.sub("-", text)
 
 
 def is_number(term: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from grader.bank import Bank
 from grader.errors import GraderError
@@ -20,6 +20,8 @@ from grader.submissions.tables import read_table
 __all__ = ["SubmissionReader", "read_roster"]
 
 SHEETS = (".yaml", ".yml", ".json")
+#: Such a failure is of a student's answers, whatever lies beside them.
+_IN_A_SHEET_OR_A_ROW = re.compile(r"(?i)\.(ya?ml|json)(:\d+)?$|, row \d+$")
 NOTEBOOKS = (".ipynb", ".py")
 
 
@@ -48,7 +50,6 @@ class SubmissionReader:
         """
         batch = Batch([], [], [])
         attachments: list[Failure] = []
-        unknown_files: set[str] = set()
         notebooks: list[tuple[SubmittedFile, Notebook | GraderError]] = []
         # For each student whom an LMS names: who it says they are, beside each sheet in their files.
         owned: dict[str, list[tuple[Sheet, Sheet]]] = {}
@@ -70,8 +71,6 @@ class SubmissionReader:
                         attachments.append(failure)
                     else:
                         batch.failures.append(failure)
-                    if not source.name.lower().endswith(SHEETS):
-                        unknown_files.add(failure.source)
                     continue
                 if source.owner:
                     owned.setdefault(source.owner.student, []).extend((source.owner, each) for each in found.sheets)
@@ -85,20 +84,24 @@ class SubmissionReader:
             else:
                 batch.sheets.extend(_owned(sheet, lms) for lms, sheet in pairs)
         if notebooks:
-            from grader.submissions.joining import HandedIn, Joiner
-
-            folders = Joiner(self._bank, batch, self._on_roster).join([HandedIn(*each) for each in notebooks])
-            for failure in [each for each in batch.failures if each.source in unknown_files]:
-                # The data that a notebook reads often lies in the student's folder with it.
-                if student := next(filter(None, map(folders.get, PurePosixPath(failure.source).parents)), ""):
-                    batch.failures.remove(failure)
-                    attachments.append(failure._replace(student=student))
+            self._join(notebooks, batch)
         # A report or a data file beside a student's sheet is no fault. Alone, it is their whole submission.
         answered = {sheet.student for sheet in batch.sheets} if attachments else set()
         batch.failures.extend(each for each in attachments if each.student not in answered)
         if ignored := sum(each.student in answered for each in attachments):
             batch.notes.append(f"{ignored} file(s) that students attached beside their answers were not read.")
         return batch
+
+    def _join(self, notebooks: list[tuple[SubmittedFile, Notebook | GraderError]], batch: Batch) -> None:
+        from grader.submissions.joining import Joiner
+
+        joiner = Joiner(self._bank, batch, notebooks, self._on_roster)
+        others = [each for each in batch.failures if not _IN_A_SHEET_OR_A_ROW.search(each.source)]
+        joiner.join()
+        # The data that a notebook reads, and the pictures that it writes, often lie in the student's folder with it.
+        if own := {each for each in others if joiner.is_a_notebooks_own(each.source)}:
+            batch.failures[:] = [each for each in batch.failures if each not in own]
+            batch.notes.append(f"{len(own)} file(s) that lie beside students' notebooks were not read.")
 
     def _notebook(self, source: SubmittedFile) -> Notebook | GraderError:
         from grader.submissions.notebook import read_notebook

@@ -1,6 +1,7 @@
 """What is read from a notebook for each question. The key has no part in it."""
 
 import json
+import logging
 
 import pytest
 from hypothesis import given, settings
@@ -81,6 +82,50 @@ def test_a_stated_answer_is_found_in_any_kind_of_cell(finder, cells):
 )
 def test_only_a_plain_statement_of_an_option_is_stated(finder, written, expected):
     assert found(finder, text(f"## Question 1\n{written}")).get("q1") == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        (text("Q2: -3.5"), ("-3.5", "STATED")),
+        (text("Q2 - 3.5"), ("3.5", "STATED")),
+        (text("Q2: .74"), (".74", "STATED")),
+        (text("Q2\nAnswer: –3.5"), ("-3.5", "STATED")),
+        (text("Q2\nAnswer -3.5"), ("-3.5", "STATED")),
+        (text("Q2\nAnswer - 3.5"), ("3.5", "STATED")),
+        (text("Q2\nAnswer: it comes to −3.5"), ("-3.5", "SHOWN")),
+        (text("Q2\nAnswer: about 0,74"), ("0,74", "SHOWN")),
+        (text("Q2\nExample answer: 0.12\n\nAnswer: about 0.74"), ("0.74", "SHOWN")),
+        (text("Q2\nAnswer: 0.12\n\nAnswer: about 0.74"), ("0.12", "UNSURE")),
+        (text("Q2\nAnswer: 0.74, because 0.9 was on the training rows"), ("0.74", "SHOWN")),
+        (code("answer_2 = -0.5"), ("-0.5", "STATED")),
+        (code("answer_2 = 0.5\nanswer_2 = round(accuracy, 2)"), None),
+        (code("# Q2\nprint(accuracy)", "1,253.5\n"), ("1,253.5", "SHOWN")),
+    ],
+)
+def test_a_number_keeps_its_sign_and_its_digits_and_a_template_is_no_answer(finder, cell, expected):
+    assert found(finder, cell).get("q2") == expected
+
+
+def test_the_parts_of_one_question_do_not_share_an_answer(tmp_path):
+    (tmp_path / "bank.yaml").write_text(
+        """questions:
+  - {id: q1_mass, type: number, prompt: "Mass?", answer: 2.5, decimals: 1, unit: kg}
+  - {id: q1_slope, type: number, prompt: "Slope?", answer: 1, decimals: 1}
+  - {id: q2, type: multiple, prompt: "Which?", options: [clay, peat, sand], answer: [clay, sand]}"""
+    )
+    finder = Finder(load_bank(tmp_path / "bank.yaml"))
+    assert found(finder, text("# Question 1\nSlope\nAnswer: -3.5")) == {"q1_slope": ("-3.5", "SHOWN")}
+    assert {each[1] for each in found(finder, text("# Question 1\nAnswer: -3.5")).values()} == {"UNSURE"}
+    assert found(finder, text("# Question 1\nMass\nAnswer: 2.5 g")) == {"q1_mass": ("2.5", "UNSURE")}
+    assert found(finder, text("# Q2\n- [x] clay\n- [ ] peat\n- [x] sand")) == {"q2": (("clay", "sand"), "SHOWN")}
+
+
+def test_a_part_may_have_a_heading_of_its_own(tmp_path):
+    question = "{{id: {}, type: number, prompt: How much is it, answer: 1}}"
+    (tmp_path / "bank.yaml").write_text(f"questions: [{question.format('q2_1')}, {question.format('q2_2')}]")
+    cell = text("### Question 2.1\nAnswer: 5\n### Question 2.2\nAnswer: 6")
+    assert found(Finder(load_bank(tmp_path / "bank.yaml")), cell) == {"q2_1": ("5", "STATED"), "q2_2": ("6", "STATED")}
 
 
 def test_an_answer_that_the_code_goes_on_to_contradict_is_not_taken_for_stated(finder):
@@ -229,9 +274,17 @@ JSON = st.recursive(
 )
 
 
+@pytest.fixture(scope="module")
+def no_logged_fault():
+    """The finder survives a fault of its own by logging it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(logging.getLogger("grader"), "exception", lambda *message: pytest.fail(str(message)))
+        yield
+
+
 @settings(max_examples=300)
 @given(st.lists(st.builds(text, TEXTS) | st.builds(code, TEXTS, TEXTS) | JSON, max_size=4))
-def test_any_notebook_is_read_or_refused_with_a_message(finder, cells):
+def test_any_notebook_is_read_or_refused_with_a_message(finder, no_logged_fault, cells):
     try:
         read = read_notebook("a.ipynb", json.dumps({"cells": cells}).encode())
     except GraderError as error:

@@ -100,8 +100,10 @@ def test_a_notebook_finds_its_owners_sheet(springs, sheet, path):
 def test_alone_it_belongs_to_its_lms_name_its_folder_or_its_own_name(springs):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as opened:
-        for name in ("sampleada_77_1001_bo.ipynb", "cy/hw.ipynb", "cy/helpers.py", "notebooks/di.ipynb", "ed.ipynb"):
-            opened.writestr(name, stating())
+        for name in ("sampleada_77_1001_bo.ipynb", "cy/hw.ipynb", "notebooks/di.ipynb", "ed.ipynb"):
+            opened.writestr(name, stating(also=[code("open('data/stretches.csv')")]))
+        opened.writestr("cy/helpers.py", "def mean(values): ...")
+        opened.writestr("cy/hw.py", "# Question 1\n# Answer: 12.875")
         opened.writestr("cy/.ipynb_checkpoints/hw-checkpoint.ipynb", stating(mean="1"))
         opened.writestr("cy/data/stretches.csv", "stretch\n7.5\n11")
     springs.write("all.zip", archive.getvalue())
@@ -117,6 +119,72 @@ def test_a_notebook_is_not_given_to_the_one_classmate_who_has_a_sheet(springs):
     springs.write("class/ada.yaml", SHEET.format("ada"))
     springs.write("class/bo.ipynb", stating(mean="1"))
     assert {name: each["score"] for name, each in springs.grade("class").items()} == {"ada": 3, "bo": 2}
+
+
+def scores(results):
+    return {name: each["score"] for name, each in results.items()}
+
+
+def test_a_part_of_a_name_is_not_taken_for_a_classmates_id(springs):
+    springs.write("roster.csv", "student,name\nlee,Kim Lee\nsl7,Samuel Lee")
+    springs.write("class/hw3_sam_lee.ipynb", stating())
+    results = springs.grade("class", "--roster", "roster.csv")
+    assert "not on the roster" in results.pop("hw3_sam_lee")["held"][0]
+    assert not results
+
+
+def test_a_folder_that_classmates_share_is_nobodys(springs):
+    springs.write("class/monday/ada.yaml", SHEET.format("ada"))
+    springs.write("class/monday/bo.ipynb", stating(mean="1"))
+    springs.write("class/export/eve.ipynb", stating())
+    for name in ("cy", "di", "ed"):
+        springs.write(f"class/export/{name}.py", "answers = {'mean': 12.875}")
+    assert scores(springs.grade("class")) == {"ada": 3, "bo": 2, "cy": 1, "di": 1, "ed": 1, "eve": 3}
+
+
+def test_a_stray_file_is_no_student_and_a_broken_table_is_no_data(springs):
+    springs.write("class/sheets.csv", "student,mean,spread,stiffest\nada,1,2,steel\nbo,1,2,steel")
+    springs.write("class/solution.ipynb", stating())
+    springs.write("class/plot.py", "import matplotlib")
+    springs.write("class/cy/hw.ipynb", stating())
+    springs.write("class/cy/answers.csv", "mean,spread,stiffest\n1,2,steel")
+    assert scores(springs.grade("class", status=1)) == {"ada": 1, "bo": 1, "cy": 3}
+    assert [springs.output.count(f"Not graded: class/{name}") for name in ("solution", "plot", "cy/answers")] == [
+        1,
+        1,
+        1,
+    ]
+    assert "failed" not in springs.read("out/grades.csv")
+
+
+def test_dropping_a_question_leaves_the_others_their_numbers(springs):
+    springs.write("bank.decisions.yaml", "drop: [mean]")
+    springs.write("class/ada.ipynb", stating())
+    assert scores(springs.grade("class")) == {"ada": 2}
+
+
+def test_headings_that_are_the_prompts_overrule_their_numbers(springs):
+    spread = text("# Question 1: What is the spread of the stretches?\nAnswer: 4.219")
+    springs.write("class/ada.ipynb", notebook(spread, text("# Question 2\nWhat is the mean stretch?\nAnswer: 12.875")))
+    assert statuses(springs.grade("class")["ada"]) == ["correct", "correct", "needs_review"]
+
+
+def test_numbers_that_are_not_the_banks_cost_no_point(springs):
+    answers = ("Ada", "12.875", "4.219", "steel")
+    springs.write("class/ada.ipynb", notebook(*(text(f"# Q{n}\nAnswer: {each}") for n, each in enumerate(answers, 1))))
+    assert statuses(springs.grade("class")["ada"]) == ["needs_review"] * 3
+
+
+def test_a_file_name_that_deals_another_variant_than_the_student_had_is_held(desk):
+    desk.write("ref.py", "n = 1\nx = 10 * n")
+    question = "{id: q1, type: number, prompt: P, value: x}"
+    desk.write(
+        "bank.yaml", f"reference: ref.py\nlibrary: false\nvary: {{n: {list(range(1, 40))}}}\nquestions: [{question}]"
+    )
+    own, other = (desk.key("--student", name)["q1"] for name in ("ada", "hw3_ada"))
+    assert own != other
+    desk.write("class/hw3_ada.ipynb", notebook(text(f"Q1: {own}")))
+    assert "answered the variant" in desk.grade("class")["hw3_ada"]["held"][0]
 
 
 BAD = {
@@ -166,8 +234,9 @@ def test_of_two_notebooks_neither_is_guessed_at_unless_they_are_the_same(springs
         "".join(f"{' ' * depth}for x in y:\n" for depth in range(19)) + " " * 19 + "print(x)",
         "x = 9\n" + "x = x * x\n" * 5000 + "print(x)",
         "!ls\n" * 100_000,
+        f"answer_9 = 0x{'f' * 5000}\nprint(x[0x{'f' * 5000}])",
     ],
-    ids=["brackets", "a long sum", "recursion", "nested loops", "growing numbers", "magics"],
+    ids=["brackets", "a long sum", "recursion", "nested loops", "growing numbers", "magics", "a huge number"],
 )
 def test_code_that_would_take_for_ever_to_follow_is_followed_only_so_far(springs, source):
     springs.write("class/ada.ipynb", stating(also=[code(source, "1.5\n")]))

@@ -3,7 +3,10 @@
 The key has no part in it. Otherwise printing many numbers would earn points, and a filled-in form would leak it.
 """
 
+import logging
+
 from grader.bank import Bank
+from grader.files import printable
 from grader.notebooks.outline import Place
 from grader.questions.base import as_text
 from grader.records import Certainty, Found, Notebook
@@ -22,12 +25,22 @@ class Finder:
 
     def __call__(self, notebook: Notebook) -> dict[str, Found]:
         """By question, in the bank's order. One for which the notebook has no candidate is left out."""
-        reading, found = Reading(notebook, self._asked), {}
+        try:
+            return self._find(Reading(notebook, self._asked))
+        except Exception:
+            # A notebook may hold anything at all. Its answers then go to a person, and the class is graded.
+            logging.getLogger("grader").exception(
+                "The answers in %s could not be looked for.", printable(notebook.name)
+            )
+            return {}
+
+    def _find(self, reading: Reading) -> dict[str, Found]:
+        found = {}
         for asked in self._asked:
             written, shown = stated(asked, reading), shown_options(asked, reading) or fitting_numbers(asked, reading)
             written = _unless_outdated(written, shown, reading.last_number_under(asked))
             if candidates := written or shown or ranked_options(asked, reading):
-                found[asked.question.id] = _decide(candidates, notebook)
+                found[asked.question.id] = _decide(candidates, reading.notebook)
         return found
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
@@ -16,15 +17,14 @@ from grader.notebooks.terms import METRICS, Terms, terms
 from grader.records import Answer, Certainty, Notebook
 from grader.submissions.finding.asked import Asked
 from grader.submissions.finding.origin import Origin, origin_of
+from grader.submissions.finding.sections import sections_by_question
 
-#: A section is a question's, whatever its number, if its text has this share of the prompt's terms.
-_QUOTES = 0.85
-#: A prompt counts as having at least so many terms, since a few are in any text.
-_LEAST_TERMS = 4
 #: So many lines of code and text above a value can say what it is.
 _LINES_ABOVE = 60
-#: A notebook that shows more lines or numbers than this is searched by its last ones.
-_MOST_LINES, _MOST_NUMBERS = 10_000, 20_000
+#: The items of a list in Markdown are the task's steps or its options, and title nothing.
+_IN_A_LIST = re.compile(r"\s*[*\->\d]")
+#: A notebook that shows more numbers than this is searched by its last ones.
+_MOST_NUMBERS = 10_000
 
 
 class Candidate(NamedTuple):
@@ -57,20 +57,15 @@ class Reading:
     def __init__(self, notebook: Notebook, asked: list[Asked]) -> None:
         self.notebook, self.outline = notebook, Outline(notebook)
         self.shown = shown_lines(notebook, self.outline)
-        in_sections = [
-            terms(" ".join(line.text for line in each.lines[:_LINES_ABOVE])) for each in self.outline.sections
-        ]
         self._described = cache(partial(_describe, notebook))
-        self._sections = {each: self._sections_of(each, in_sections) for each in asked}
+        self._sections = sections_by_question(self.outline, asked)
         self._asked_sections = set().union(*self._sections.values())
-
-    def _sections_of(self, asked: Asked, in_sections: list[Terms]) -> set[int]:
-        """The indexes of the sections that quote its prompt or, failing those, have its number."""
-        numbered = {index for index, each in enumerate(self.outline.sections) if each.label == asked.label != ""}
-        shares = [len(each & asked.context) / max(len(asked.context), _LEAST_TERMS) for each in in_sections]
-        quoting = {index for index, share in enumerate(shares) if index and share >= _QUOTES}
-        is_misnumbered = all(asked.is_numbered_by_place and shares[index] < _QUOTES / 2 for index in numbered)
-        return quoting if asked.question.points and len(quoting) == 1 and is_misnumbered else numbered
+        self._first_section = {each: min(own, default=-1) for each, own in self._sections.items()}
+        #: It has numbers that the bank has not, so counting the bank's questions may not give its numbers.
+        self.has_other_numbers = not {each.label for each in self.outline.sections} <= {
+            "",
+            *(each.label for each in asked),
+        }
 
     def sections(self, asked: Asked) -> set[int]:
         return self._sections[asked]
@@ -83,7 +78,7 @@ class Reading:
         if line.section in self._sections[asked]:
             return True
         # A value may be shown only later, in a summary, under a heading that is no question of the bank's.
-        is_later = line.section > min(self._sections[asked], default=-1) and line.section not in self._asked_sections
+        is_later = line.section > self._first_section[asked] and line.section not in self._asked_sections
         return None if is_later or not self._sections[asked] else False
 
     def last_number_under(self, asked: Asked) -> Place:
@@ -94,7 +89,7 @@ class Reading:
     @cached_property
     def numbers(self) -> list[Number]:
         found: list[Number] = []
-        for _, lines in groupby(self.shown[-_MOST_LINES:], lambda line: line.place.cell):
+        for _, lines in groupby(self.shown, lambda line: line.place.cell):
             title: Terms = frozenset()
             for line in lines:
                 numbers = [self._number(line, printed, title) for printed in line.values]
@@ -130,12 +125,10 @@ class Reading:
     def _above(self) -> dict[Place, list[Terms]]:
         found = {}
         for place, section in {line.place: line.section for line in self.shown}.items():
-            lines = [each for each in self.outline.sections[section].lines[1:] if each.place <= place]
-            titles = [
-                each.text
-                for each in lines[-_LINES_ABOVE:]
-                if each.is_comment or not re.match(r"\s*[*\->\d]", each.text)
-            ]
+            lines = self.outline.sections[section].lines
+            end = bisect_right(lines, place, key=lambda each: each.place)
+            closest = lines[max(1, end - _LINES_ABOVE) : end]
+            titles = [each.text for each in closest if each.is_comment or not _IN_A_LIST.match(each.text)]
             found[place] = [terms(each) for each in reversed(titles) if each.strip()]
         return found
 
@@ -167,4 +160,5 @@ def _words_in(expression: ast.expr) -> Iterator[str]:
             yield node.attr
         elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") != "iloc":
             keys = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-            yield from (f"{each.value!s:.60}" for each in keys if isinstance(each, ast.Constant))
+            values = [each.value for each in keys if isinstance(each, ast.Constant)]
+            yield from (f"{each!s:.60}" for each in values if not isinstance(each, int) or each < 10**9)
