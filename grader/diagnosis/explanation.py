@@ -11,8 +11,8 @@ from grader.diagnosis.scope import SOMETHING_ELSE, Paths
 #: To be blamed, a cause must hit so many wrong answers exactly for each one that it would change and misses, and so
 #: many in all if it was made in only a part of the homework.
 HITS_PER_CLASH, HITS_FOR_A_PART = 3, 2
-#: However probable a cause is beforehand, the answers that it gives must be this unlikely by chance: 1 in 100.
-LEAST_SURPRISE = 4.6
+#: However probable a cause is beforehand, the answers that it gives must be this unlikely by chance: 1 in 50.
+LEAST_SURPRISE = 3.9
 #: The index of the state in which the work is right.
 _RIGHT = 0
 
