@@ -58,10 +58,10 @@ def test_a_sighting_that_does_not_reproduce_the_numbers_counts_for_nothing(plant
 
 
 def test_the_code_settles_what_one_short_number_cannot(desk):
-    write_homework(desk.path, "by_hand", decimals=2)
+    write_homework(desk.path, "by_hand", decimals=1)
     sample = ("np.std(errors)", "np.std(errors, ddof=1)")
-    hand_in(desk, "ada", [sample], [sample], places=2, questions=[4])
-    hand_in(desk, "bo", [sample], None, places=2, questions=[4])
+    hand_in(desk, "ada", [sample], [sample], places=1, questions=[4])
+    hand_in(desk, "bo", [sample], None, places=1, questions=[4])
     results = desk.grade("class")
     assert told(results["ada"]) == [("metric.ddof", "likely")]
     assert "likely" not in [each["confidence"] for each in results["bo"]["diagnoses"]]
@@ -69,9 +69,9 @@ def test_the_code_settles_what_one_short_number_cannot(desk):
 
 def test_a_sighting_supports_the_instructors_mistake_that_stands_for_it(desk):
     listed = {"id": "sample", "replace": "np.std(errors)", "with": "np.std(errors, ddof=1)"}
-    write_homework(desk.path, "by_hand", decimals=2, mistakes=[listed])
+    write_homework(desk.path, "by_hand", decimals=1, mistakes=[listed])
     sample = (listed["replace"], listed["with"])
-    hand_in(desk, "ada", [sample], [sample], places=2, questions=[4])
+    hand_in(desk, "ada", [sample], [sample], places=1, questions=[4])
     hand_in(desk, "bo", [], None)
     assert told(desk.grade("class")["ada"]) == [("sample", "likely")]
     assert "<code>np.std(errors, ddof=1)</code>" in desk.read("out/reports/ada.html")
