@@ -7,6 +7,9 @@ from enum import Enum
 from grader.notebooks.outline import Place
 
 Literal = bool | int | float | str | None
+#: The names of the operators that order two values, and of all that compare them.
+ORDERINGS = ("Lt", "LtE", "Gt", "GtE")
+COMPARISONS = (*ORDERINGS, "Eq", "NotEq")
 #: No search goes further upstream than this many steps.
 _MOST_UPSTREAM = 1500
 

@@ -180,6 +180,12 @@ def test_a_scan_and_a_fold_are_told_from_a_models_score(references, edit, operat
     assert sighted(references, "flat_notebook", written("flat_notebook", edit)).keys() == operators
 
 
+def test_a_list_that_is_doubled_again_and_again_is_still_read(references):
+    doubled = 'inputs = ["water", "warmth"]\n' + "inputs = inputs + inputs\n" * 60
+    source = written("by_hand", ('inputs = ["water", "warmth", "seed_mass"]\n', doubled))
+    assert "features.one_left_out" in sighted(references, "by_hand", source)
+
+
 def test_code_that_leads_to_nothing_shown_is_no_sign(references):
     source = written("flat_notebook") + "unused = LogisticRegression(C=7).fit(X_train, y_train)"
     assert sighted(references, "flat_notebook", source) == {}

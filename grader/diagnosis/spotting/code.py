@@ -11,7 +11,8 @@ from grader.records import Notebook
 _FITTING = ("fit", "inv", "pinv", "solve", "lstsq", "polyfit", "OLS", "Logit", "DMatrix")
 _CROSS_VALIDATING = ("split", "cross_val_score", "cross_validate", "cross_val_predict")
 _ASSOCIATIONS = {"mutual_info": "mutual information", "corr": "correlation", "pearsonr": "correlation"}
-_STATISTICS = ("mean", "median", "mode")
+STATISTICS = ("mean", "median", "mode")
+SHUFFLING = ("shuffle", "permutation", "sample")
 
 
 class Use(NamedTuple):
@@ -72,7 +73,7 @@ class Code:
                 uses.append(Use(purpose, step, with_rows[0]))
         for fill in self.calls("fillna"):
             value = fill.argument("value", 0)
-            if value and (statistic := value.made_by(*_STATISTICS)) and statistic.inputs:
+            if value and (statistic := value.made_by(*STATISTICS)) and statistic.inputs:
                 uses.append(Use("fill", statistic, self.rows(statistic.inputs[0])))
         return [use for use in uses if use.rows]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grader.notebooks.steps import Kind, Step
+from grader.notebooks.steps import COMPARISONS, Kind, Step
 from grader.notebooks.terms import DERIVED, METRICS, Terms, terms
 
 #: Steps by which a value is only carried, collected or dressed up on its way to being shown.
@@ -12,7 +12,7 @@ _CARRYING = frozenset(
     | {"loc", "iloc", "unstack", "stack", "reset_index", "apply", "enumerate", "to_string"}
 )
 #: Their sum is a count.
-_TESTS = ("isna", "isnull", "notna", "notnull", "duplicated", "Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
+_TESTS = ("isna", "isnull", "notna", "notnull", "duplicated", *COMPARISONS)
 _MEASURES = METRICS | DERIVED | {"mean"}
 _MOST_CARRIERS, _MOST_SETTINGS = 60, 150
 

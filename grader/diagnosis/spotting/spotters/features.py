@@ -73,13 +73,13 @@ def index_included(theirs: Code, ours: Code) -> Iterator[Sign]:
 
 def _texts(step: Step) -> set[str]:
     """Those in a list that is written out, or added up from such lists."""
-    if step.kind in (Kind.LIST, Kind.OPERATOR):
-        return {
-            text
-            for each in step.inputs[:200]
-            for text in ([each.literal] if isinstance(each.literal, str) else _texts(each))
-        }
-    return {step.literal} if isinstance(step.literal, str) else set()
+    # Each step is visited once, since a list may be added to itself again and again.
+    waiting, seen = [step], {step}
+    for each in waiting:
+        if each.kind in (Kind.LIST, Kind.OPERATOR):
+            waiting += [part for part in dict.fromkeys(each.inputs[:200]) if part not in seen]
+            seen.update(each.inputs[:200])
+    return {each.literal for each in waiting if isinstance(each.literal, str)}
 
 
 def _picks(code: Code, fit: Step) -> Iterator[tuple[Step, set[str]]]:
@@ -220,18 +220,16 @@ def warned(theirs: Code, ours: Code) -> Iterator[Sign]:
             yield Sign(fit.inputs[0], "did not converge, as the `ConvergenceWarning` under the cell says")
 
 
-def _columns_in(step: Step) -> set[str]:
-    """The closest column that a value is taken from by name."""
-    return set(next(([name] for each in step.upstream() if (name := column_of(each))), []))
+def _closest_column(step: Step) -> str:
+    """The one that a value is taken from by name. Empty if there is none."""
+    return next(filter(None, map(column_of, step.upstream())), "")
 
 
 @spots("model.variables_swapped", also_by_traits=True)
 def variables_swapped(theirs: Code, ours: Code) -> Iterator[Sign]:
     def orders(code: Code) -> dict[tuple[str, ...], Step]:
         pairs = [step for step in code.steps if step.kind is Kind.CALL and len(step.arguments) > 1]
-        return {
-            (step.name, *(min(_columns_in(each), default="") for each in step.arguments[:2])): step for step in pairs
-        }
+        return {(step.name, *map(_closest_column, step.arguments[:2])): step for step in pairs}
 
     our_orders = orders(ours)
     for (name, first, second), step in orders(theirs).items():
@@ -247,11 +245,12 @@ def _targets(code: Code) -> dict[str, Step]:
         (use.called_as, next((each for each in use.step.inputs if not each.made_by("fit", "inv")), None))
         for use in scores
     ]
-    return {name: step for step, target in given if target for name in _columns_in(target)}
+    return {name: step for step, target in given if target and (name := _closest_column(target))}
 
 
 @spots("target.other_column")
 def other_target(theirs: Code, ours: Code) -> Iterator[Sign]:
+    our_targets = _targets(ours)
     for name, step in _targets(theirs).items():
-        if name not in _targets(ours):
+        if name not in our_targets:
             yield Sign(step, "has another column for its target", f"`{name}`")

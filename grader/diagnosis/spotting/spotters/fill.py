@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.diagnosis.spotting.code import Code
+from grader.diagnosis.spotting.code import STATISTICS, Code
 from grader.diagnosis.spotting.rows import (
     ALL,
     TEST,
@@ -11,15 +11,13 @@ from grader.diagnosis.spotting.rows import (
 from grader.diagnosis.spotting.sign import Sign, spots
 from grader.notebooks.steps import Kind, Step
 
-_STATISTICS = ("mean", "median", "mode")
-
 
 def _filling(fill: Step) -> str:
     """`mean`, `median` or `mode`; `zero`; `text`; or nothing if it cannot be told."""
     value = fill.argument("value", 0)
     if value and value.has_literal:
         return "text" if isinstance(value.literal, str) else "zero" if value.number == 0 else ""
-    statistic = value.made_by(*_STATISTICS) if value else None
+    statistic = value.made_by(*STATISTICS) if value else None
     return statistic.name if statistic else ""
 
 
@@ -43,11 +41,11 @@ def filled_already(theirs: Code, ours: Code) -> Iterator[Sign]:
     fills = [each for each in theirs.calls("fillna") if each.inputs]
     for fill in fills:
         earlier = fill.inputs[0].made_by("fillna")
-        if earlier and _filling(earlier) == "zero" and _filling(fill) in _STATISTICS:
+        if earlier and _filling(earlier) == "zero" and _filling(fill) in STATISTICS:
             yield Sign(earlier, "had filled the gaps before the other option was tried")
-        if earlier and _filling(earlier) in _STATISTICS and _filling(fill) == "zero" and theirs.rows(earlier) == ALL:
+        if earlier and _filling(earlier) in STATISTICS and _filling(fill) == "zero" and theirs.rows(earlier) == ALL:
             yield Sign(earlier, "had filled the gaps before the other option was tried", "all with")
-    by_statistic = any(_filling(each) in _STATISTICS for each in ours.calls("fillna"))
+    by_statistic = any(_filling(each) in STATISTICS for each in ours.calls("fillna"))
     if by_statistic and fills and all(_filling(each) == "zero" for each in fills):
         yield Sign(fills[-1], "is what fills the gaps for every option")
 

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 from grader.diagnosis.spotting.code import Code
 from grader.diagnosis.spotting.sign import Sign, spots
-from grader.notebooks.steps import Kind, Step
+from grader.notebooks.steps import COMPARISONS, ORDERINGS, Kind, Step
 
 _SEARCHES = ("min", "max", "argmin", "argmax", "idxmin", "idxmax", "sorted", "sort_values")
-_COMPARISONS = ("Lt", "Gt", "LtE", "GtE")
 
 
 def _on_the_way(step: Step, *names: str) -> Step | None:
@@ -26,7 +25,7 @@ def _on_the_way(step: Step, *names: str) -> Step | None:
 @lru_cache(maxsize=2)
 def _searches(code: Code) -> list[Step]:
     """The steps that pick among scores."""
-    compared = [step for step in code.steps if step.kind is Kind.OPERATOR and step.name in _COMPARISONS]
+    compared = [step for step in code.steps if step.kind is Kind.OPERATOR and step.name in ORDERINGS]
     measured = {use.step for use in code.uses("score", "scan", "correlation", "mutual information")} | {*code.fits}
     picking = [step for step in (*code.calls(*_SEARCHES), *compared) if not code.rows(step)]
     return [step for step in picking if not measured.isdisjoint(step.upstream())]
@@ -86,7 +85,7 @@ def position_for_value(theirs: Code, ours: Code) -> Iterator[Sign]:
 def no_guard(theirs: Code, ours: Code) -> Iterator[Sign]:
     def guards(code: Code) -> set[float | None]:
         """The fixed numbers that something is compared with, other than a prediction."""
-        tests = [step for step in code.steps if step.name in (*_COMPARISONS, "Eq", "NotEq") and not code.rows(step)]
+        tests = [step for step in code.steps if step.name in COMPARISONS and not code.rows(step)]
         return {each.number for step in tests for each in step.inputs} - {None}
 
     if guards(ours) - guards(theirs):
@@ -128,7 +127,7 @@ def hard_labels(theirs: Code, ours: Code) -> Iterator[Sign]:
     for step in theirs.calls("roc_auc_score", "roc_curve", "log_loss", "average_precision_score"):
         scores = step.argument("y_score", 1)
         for each in scores.upstream() if scores else ():
-            if each.is_call("predict") or (each.name in _COMPARISONS and each.made_by("predict_proba")):
+            if each.is_call("predict") or (each.name in ORDERINGS and each.made_by("predict_proba")):
                 yield Sign(step, "is given predicted classes, not probabilities")
             if each.is_call("predict", "predict_proba", "decision_function"):
                 break

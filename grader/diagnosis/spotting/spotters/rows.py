@@ -12,6 +12,7 @@ from grader.diagnosis.spotting.rows import (
     Rows,
 )
 from grader.diagnosis.spotting.sign import Sign, spots
+from grader.notebooks.steps import COMPARISONS
 
 _IN_WORDS = {
     TRAIN: "the training rows alone",
@@ -20,7 +21,6 @@ _IN_WORDS = {
     POOL: "the training and the validation rows together",
     ALL: "all the rows",
 }
-_COMPARISONS = ("Eq", "NotEq", "Lt", "LtE", "Gt", "GtE")
 _LEARNING = ("fit", "folds", "fill", "scan", "mutual information", "correlation")
 
 
@@ -132,7 +132,7 @@ def header(theirs: Code, ours: Code) -> Iterator[Sign]:
 def not_filtered(theirs: Code, ours: Code) -> Iterator[Sign]:
     def conditions(code: Code) -> set[object]:
         """The values that a column is compared with."""
-        tests = [step for step in code.steps if step.name in _COMPARISONS and code.rows(step)]
+        tests = [step for step in code.steps if step.name in COMPARISONS and code.rows(step)]
         return {each.literal for step in tests for each in step.inputs if each.has_literal}
 
     if conditions(ours) - conditions(theirs) and not theirs.calls("query", "isin", "between"):

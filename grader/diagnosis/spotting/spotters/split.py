@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.diagnosis.spotting.code import Code
+from grader.diagnosis.spotting.code import SHUFFLING, Code
 from grader.diagnosis.spotting.rows import (
     ALL,
     HELD_OUT,
@@ -20,8 +20,6 @@ from grader.diagnosis.spotting.rows import (
 )
 from grader.diagnosis.spotting.sign import Sign, spots
 from grader.notebooks.steps import Kind, Step
-
-_SHUFFLING = ("shuffle", "permutation", "sample")
 
 
 def _splits(code: Code, whole: Rows | None = None) -> list[Step]:
@@ -68,7 +66,7 @@ def validation_first(theirs: Code, ours: Code) -> Iterator[Sign]:
 def other_tool(theirs: Code, ours: Code) -> Iterator[Sign]:
     if _slices(ours) and not _splits(ours):
         for split in _splits(theirs, ALL):
-            detail = "after a shuffle" if split.made_by(*_SHUFFLING) else ""
+            detail = "after a shuffle" if split.made_by(*SHUFFLING) else ""
             yield Sign(split, "splits with scikit-learn, where the task slices", detail)
     elif _splits(ours) and not _splits(theirs):
         yield from (Sign(each, "slices, where the task calls `train_test_split`") for each in _slices(theirs))
@@ -112,16 +110,16 @@ def sizes_rounded(theirs: Code, ours: Code) -> Iterator[Sign]:
 
 @spots("split.not_shuffled", also_by_traits=True)
 def not_shuffled(theirs: Code, ours: Code) -> Iterator[Sign]:
-    if ours.calls(*_SHUFFLING, "train_test_split") and not _splits(theirs):
+    if ours.calls(*SHUFFLING, "train_test_split") and not _splits(theirs):
         for use in theirs.uses("fit"):
-            if use.rows == TRAIN and not use.step.made_by(*_SHUFFLING):
+            if use.rows == TRAIN and not use.step.made_by(*SHUFFLING):
                 yield Sign(use.called_as, "is given rows that were not shuffled")
 
 
 @spots("split.shuffled_first")
 def shuffled_first(theirs: Code, ours: Code) -> Iterator[Sign]:
     for split in _splits(theirs, ALL):
-        if shuffle := split.made_by(*_SHUFFLING):
+        if shuffle := split.made_by(*SHUFFLING):
             yield Sign(shuffle, "shuffles the rows before they are split")
 
 
@@ -144,9 +142,9 @@ def other_folds(theirs: Code, ours: Code) -> Iterator[Sign]:
 def set_once(theirs: Code, ours: Code) -> Iterator[Sign]:
     is_seeded = True
     for step in theirs.calls("seed", "default_rng", "RandomState", "shuffle", "permutation"):
-        if not is_seeded and step.name in _SHUFFLING:
+        if not is_seeded and step.name in SHUFFLING:
             yield Sign(step, "draws again, with no seed set since the last draw")
-        is_seeded = step.name not in _SHUFFLING
+        is_seeded = step.name not in SHUFFLING
 
 
 @spots("seed.other", also_by_traits=True)
@@ -165,7 +163,7 @@ def seed_of_another_question(theirs: Code, ours: Code) -> Iterator[Sign]:
 
 @spots("seed.set_too_late")
 def set_too_late(theirs: Code, ours: Code) -> Iterator[Sign]:
-    for draw, seeding in pairwise(theirs.calls("seed", *_SHUFFLING)):
+    for draw, seeding in pairwise(theirs.calls("seed", *SHUFFLING)):
         if seeding.name == "seed" != draw.name and (draw.run_from, draw.loops) == (seeding.run_from, seeding.loops):
             yield Sign(seeding, "comes after the shuffle")
 

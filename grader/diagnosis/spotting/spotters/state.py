@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.diagnosis.spotting.code import Code
+from grader.diagnosis.spotting.code import SHUFFLING, Code
 from grader.diagnosis.spotting.rows import (
     ALL,
 )
@@ -11,7 +11,6 @@ from grader.diagnosis.spotting.sign import Sign, spots
 from grader.notebooks.flow import Read
 from grader.notebooks.steps import Kind, Step
 
-_SHUFFLING = ("shuffle", "permutation", "sample")
 _CHANGING_STATE = ("state.left_over", "state.not_rebuilt", "state.rows_already_shuffled", "state.not_emptied")
 
 
@@ -27,12 +26,12 @@ def rows_already_shuffled(theirs: Code, ours: Code) -> Iterator[Sign]:
     for step in theirs.steps:
         is_shuffling = step.is_call("sample") or (step.kind is Kind.LOOKUP and _is_an_order(step.inputs[1]))
         table = step.inputs[0] if is_shuffling and step.inputs else None
-        if table and theirs.rows(table) == ALL and table.made_by(*_SHUFFLING):
+        if table and theirs.rows(table) == ALL and table.made_by(*SHUFFLING):
             yield Sign(step, "starts from rows that had been shuffled already")
 
 
 def _is_an_order(index: Step) -> bool:
-    return index.is_call(*_SHUFFLING) or (index.kind is Kind.LOOKUP and index.inputs[0].is_call(*_SHUFFLING))
+    return index.is_call(*SHUFFLING) or (index.kind is Kind.LOOKUP and index.inputs[0].is_call(*SHUFFLING))
 
 
 @spots("state.not_emptied")
@@ -81,15 +80,15 @@ def from_another_split(theirs: Code, ours: Code) -> Iterator[Sign]:
     """One step is given rows from two different shuffles."""
     for step in (*theirs.calls("fit", "dot"), *(use.step for use in theirs.uses("score"))):
         deals = {
-            each.made_by(*_SHUFFLING) or each.made_by("train_test_split") for each in step.inputs if theirs.rows(each)
+            each.made_by(*SHUFFLING) or each.made_by("train_test_split") for each in step.inputs if theirs.rows(each)
         }
         if len(deals - {None}) > 1:
             yield Sign(step.caller or step, "mixes rows from this split with rows from an earlier one")
     latest, scores = None, {use.step for use in theirs.uses("score")}
     for step in theirs.steps:
-        if step.is_call(*_SHUFFLING):
+        if step.is_call(*SHUFFLING):
             latest = step
-        elif step in scores and latest and (deal := step.made_by(*_SHUFFLING)) and deal.run_from != latest.run_from:
+        elif step in scores and latest and (deal := step.made_by(*SHUFFLING)) and deal.run_from != latest.run_from:
             yield Sign(step.caller or step, "is given rows from an earlier split")
 
 
